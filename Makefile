@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SOURCE_FOLDERS := app cli core cypher dashboard gnn loaders
+
+ifneq ($(wildcard ../shared/data),)
+export MIRLINK_DATA_DIR ?= $(abspath ../shared/data)
+endif
+
+.PHONY: demo test lint install browser FORCE
+
+demo: install
+	$(BIN)/mirlink demo $(ARGS)
+
+test: install browser
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p mirlink
+	$(BIN)/lint-imports
+
+install: .venv/installed
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("mirlink needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+# A strict editable install links each file, so it is redone when the list of files changes.
+.venv/sources: FORCE | $(BIN)/pip
+	@find $(SOURCE_FOLDERS) -type f -not -path '*/__pycache__/*' | sort > $@.new
+	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
+
+.venv/installed: pyproject.toml .venv/sources
+	@echo "Installing mirlink into .venv (the first time takes a few minutes)"
+	$(BIN)/pip install --quiet --editable '.[dev]' --config-settings editable_mode=strict
+	@touch $@
+
+# The dashboard's tests drive Chromium: the system's where there is one, else Playwright's.
+browser: install
+	@{ command -v chromium || command -v google-chrome; } > /dev/null \
+	|| { [ "$$(id -u)" = 0 ] && command -v apt-get > /dev/null && apt-get update -qq && apt-get install -qq -y chromium; } \
+	|| $(BIN)/playwright install chromium

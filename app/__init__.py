@@ -1,0 +1,1 @@
+"""mirlink: a knowledge platform for miRNA-disease research."""

@@ -1,0 +1,1 @@
+"""What every other part shares: the schema, metapaths, graph tables, names and settings."""

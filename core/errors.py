@@ -1,0 +1,25 @@
+"""The errors that a user can cause or cure. Each message gives the cause and the way out."""
+
+
+class MirlinkError(Exception):
+    """Shown to the user as it is, without a traceback."""
+
+
+class InputError(MirlinkError):
+    """An argument or a file that cannot be used."""
+
+
+class UnknownNameError(InputError):
+    """A name that means no node of the graph, or more than one."""
+
+
+class DownloadError(MirlinkError):
+    """Something that had to be fetched could not be."""
+
+
+class DatabaseError(MirlinkError):
+    """Neo4j is down, refuses the connection, or holds something that mirlink must not touch."""
+
+
+class NotReadyError(MirlinkError):
+    """An earlier step is missing: nothing is loaded, or no run is published."""

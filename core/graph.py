@@ -1,0 +1,140 @@
+"""The graph tables, in which loaders, Cypher and the models meet."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from mirlink.core.schema import Relation
+
+
+class Identity(StrEnum):
+    """What a node's id is. One graph holds one kind."""
+
+    RESOLVED = "resolved"
+    AS_PUBLISHED = "as-published"
+
+
+ATTRIBUTES = {
+    "term": "the resolved id, which twin names share",
+    "sequence": "a miRNA's mature sequence",
+    "family": "a miRNA's family",
+    "description": "a disease's definition",
+    "ancestors": "the number of steps up to each term above a disease, its own included",
+    "similarity": "a source's own similarity to other nodes of the type, by id",
+}
+"""What models may know of a node. None of it is derived from the links that they predict."""
+
+
+@dataclass(frozen=True)
+class Graph:
+    """Nodes and distinct edges, sorted by id so that equal graphs train alike."""
+
+    nodes: Mapping[str, pd.DataFrame]
+    """By node type: indexed by id, with `name` and whichever of the `ATTRIBUTES` are known."""
+    edges: Mapping[Relation, pd.DataFrame]
+    """By relation: the ids `head` and `tail`, and `pmids`, a sorted list of numbers."""
+
+    def __post_init__(self) -> None:
+        nodes = {kind: self.nodes[kind].sort_index() for kind in sorted(self.nodes)}
+        edges = {
+            relation: self.edges[relation].sort_values(["head", "tail"], ignore_index=True)
+            for relation in sorted(self.edges)
+            if len(self.edges[relation])
+        }
+        object.__setattr__(self, "nodes", {kind: t for kind, t in nodes.items() if len(t)})
+        object.__setattr__(self, "edges", edges)
+
+    def fingerprint(self) -> str:
+        """A digest that changes whenever a node or an edge does."""
+        digest = hashlib.sha256()
+        for kind, nodes in self.nodes.items():
+            given = nodes["similarity"].tolist() if "similarity" in nodes else None
+            digest.update(repr((kind, nodes.index.tolist(), given)).encode())
+        for relation, edges in self.edges.items():
+            digest.update(repr((relation.name, edges.to_dict("list"))).encode())
+        return digest.hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """A graph, the relation to predict, and how the `paper` protocol tests it."""
+
+    graph: Graph
+    task: Relation
+    test_pairs: pd.DataFrame | None = None
+    """Fixed ones, as `head` and `tail`; else there are `folds`; else a random `test_share`."""
+    folds: int = 0
+    test_share: float = 0.1
+    uniform_negatives: bool = False
+    """Whether a negative is any unknown pair, rather than one with its positive's tail."""
+
+
+class Evidence(NamedTuple):
+    """One source's word for an edge."""
+
+    source: str
+    pmid: str
+    """Digits, or empty where the source cites no paper."""
+    head: str
+    """The name as the source wrote it; `tail` likewise."""
+    tail: str
+    arm: str
+    """The miRNA's arm, `5p` or `3p`, where the source really gives one; else empty."""
+
+
+class Origin(NamedTuple):
+    """Where a source's rows of one relation came from."""
+
+    source: str
+    relation: Relation
+    file: str
+    dataset: str = ""
+    """The dataset that brought the file, or empty for a file that the user named."""
+
+
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """What one load says. It replaces whatever its origins' sources said about those relations."""
+
+    identity: Identity
+    nodes: Mapping[str, Mapping[str, Mapping[str, object]]]
+    """The properties of each node, by type and id."""
+    evidence: Mapping[Origin, Mapping[Pair, set[Evidence]]]
+    listed: Mapping[str, Mapping[str, list[str]]]
+    """By source and type, the ids of the nodes that a source keeps even without an edge."""
+
+    def graph(self) -> Graph:
+        """The graph that this load alone would make."""
+        cited: dict[Relation, dict[Pair, set[int]]] = defaultdict(lambda: defaultdict(set))
+        for origin, edges in self.evidence.items():
+            for pair, entries in edges.items():
+                cited[origin.relation][pair].update(int(e.pmid) for e in entries if e.pmid)
+        return Graph(
+            {kind: node_table(nodes) for kind, nodes in self.nodes.items()},
+            {
+                relation: pd.DataFrame(
+                    [(*pair, sorted(pmids)) for pair, pmids in edges.items()],
+                    columns=["head", "tail", "pmids"],
+                )
+                for relation, edges in cited.items()
+            },
+        )
+
+
+def node_table(nodes: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
+    """A graph's table of nodes, from their stored properties by id."""
+    table = pd.DataFrame({"name": [node["name"] for node in nodes.values()]}, [*nodes], dtype="str")
+    if any(node.get("similar_to") for node in nodes.values()):
+        table["similarity"] = [
+            dict(zip(node.get("similar_to") or (), node.get("similarity") or (), strict=True))
+            for node in nodes.values()
+        ]
+    return table

@@ -1,0 +1,103 @@
+"""The terms of one node type, and the names that lead to them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import pandas as pd
+from rapidfuzz import fuzz, process
+
+from mirlink.core.names.keys import keys
+from mirlink.core.names.text import fold
+
+Entry = tuple[str, str, int]
+"""A name, the id that it means, and its tier. The lowest tier that knows a name decides."""
+
+_NEAR = 80
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    kind: str
+    terms: pd.DataFrame
+    """Indexed by id: the nodes' properties, `name` and `synonyms` among them, and any `parents`."""
+    index: pd.DataFrame
+    """Sorted by `key`: the best `tier` that has the key, and each `id` that it has there."""
+
+    @classmethod
+    def build(cls, kind: str, terms: pd.DataFrame, entries: Iterable[Entry]) -> Self:
+        """A vocabulary in which ids and names are tier 0, beside the other entries."""
+        names = zip(terms["name"], terms.index, strict=True)
+        own = [(text, term, 0) for name, term in names for text in (term, name)]
+        index = pd.DataFrame(
+            [(key, term, tier) for name, term, tier in (*own, *entries) for key in keys(kind, name)],
+            columns=["key", "id", "tier"],
+        ).astype({"key": "str", "id": "str", "tier": "int8"})
+        index = index[index["id"].isin(terms.index) & ~index["key"].isin(["", "~", "≈"])]
+        best = index[index["tier"] == index.groupby("key")["tier"].transform("min")]
+        return cls(kind, terms, best.drop_duplicates().sort_values(["key", "id"], ignore_index=True))
+
+    @classmethod
+    def of_terms(cls, kind: str, terms: pd.DataFrame) -> Self:
+        """A vocabulary that knows nothing but its terms' ids, names and synonyms."""
+        return cls.build(kind, terms, synonym_entries(terms, tier=1))
+
+    def match(self, name: str) -> list[str]:
+        """The ids that a name can mean: from the best tier and, within it, the strictest key."""
+        filed, ids, tiers = self._columns
+        spans = [
+            (filed.searchsorted(key, "left"), filed.searchsorted(key, "right"))
+            for key in keys(self.kind, name)
+        ]
+        found = [(tiers[a], order, a, b) for order, (a, b) in enumerate(spans) if a < b]
+        if not found:
+            return []
+        _, _, first, last = min(found)
+        return list(ids[first:last])
+
+    def near(self, name: str, limit: int = 5) -> list[str]:
+        """The ids of the terms with a name much like this one, the closest first."""
+        spellings, ids = self._spellings
+        hits = process.extract(
+            fold(name), spellings, scorer=fuzz.token_sort_ratio, score_cutoff=_NEAR, limit=limit * 4
+        )
+        return list(dict.fromkeys(ids[position] for _, _, position in hits))[:limit]
+
+    def containing(self, text: str) -> list[str]:
+        """The ids of the terms with a name that holds every word of the text."""
+        words = fold(text).replace(",", " ").split()
+        spellings = zip(*self._spellings, strict=True)
+        return [*{term: 0 for name, term in spellings if all(word in name for word in words)}]
+
+    def properties(self, term: str) -> dict[str, Any]:
+        values = {column: values[self._rows[term]] for column, values in self._values.items()}
+        return {key: value for key, value in values.items() if value or key == "synonyms"}
+
+    @cached_property
+    def _columns(self) -> tuple[Any, Any, Any]:
+        index = self.index
+        return index["key"].to_numpy(object), index["id"].to_numpy(object), index["tier"].to_numpy()
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return {term: row for row, term in enumerate(self.terms.index.tolist())}
+
+    @cached_property
+    def _values(self) -> dict[str, list[Any]]:
+        columns = self.terms.columns.difference(["parents"])
+        values = {column: self.terms[column].tolist() for column in columns}
+        return values | {"synonyms": [list(names) for names in values["synonyms"]]}
+
+    @cached_property
+    def _spellings(self) -> tuple[list[str], list[str]]:
+        names = [(name, term, 0) for term, name in self.terms["name"].items()]
+        entries = [*names, *synonym_entries(self.terms, tier=1)]
+        return [fold(name) for name, _, _ in entries], [str(term) for _, term, _ in entries]
+
+
+def synonym_entries(terms: pd.DataFrame, tier: int) -> Iterator[Entry]:
+    for term, synonyms in terms["synonyms"].items():
+        yield from ((synonym, str(term), tier) for synonym in synonyms)
+
+

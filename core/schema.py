@@ -1,0 +1,93 @@
+"""The node types and relations of the graph. Loaders, Cypher, PyG and the pages derive from it."""
+
+from dataclasses import dataclass
+
+from mirlink.core.errors import InputError
+
+LABELS = {
+    "mirna": "MiRNA",
+    "disease": "Disease",
+    "drug": "Drug",
+    "mrna": "MRNA",
+    "protein": "Protein",
+    "lncrna": "LncRNA",
+    "microbe": "Microbe",
+    "circrna": "CircRNA",
+}
+"""Each node type's Neo4j label."""
+
+_SPELLINGS = {"mirna": "miRNA", "mrna": "mRNA", "lncrna": "lncRNA", "circrna": "circRNA"}
+
+
+def spelled(node_type: str) -> str:
+    """A node type as it is written in a sentence."""
+    return _SPELLINGS.get(node_type, node_type)
+
+
+@dataclass(frozen=True, order=True)
+class Relation:
+    """A kind of edge, directed from its head type to its tail type."""
+
+    name: str
+    head: str
+    tail: str
+
+    @property
+    def type(self) -> str:
+        """The relationship type in Neo4j."""
+        return self.name.upper().replace("-", "_")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def between(head: str, tail: str) -> Relation:
+    return Relation(f"{head}-{tail}", head, tail)
+
+
+BIOLOGICAL = (
+    between("circrna", "disease"),
+    between("circrna", "mirna"),
+    between("disease", "mrna"),
+    between("disease", "microbe"),
+    between("drug", "disease"),
+    between("drug", "microbe"),
+    between("drug", "mrna"),
+    between("drug", "protein"),
+    between("lncrna", "disease"),
+    between("lncrna", "mirna"),
+    between("lncrna", "mrna"),
+    between("lncrna", "protein"),
+    between("mirna", "drug"),
+    between("mirna", "mrna"),
+    between("mirna", "protein"),
+    between("mrna", "protein"),
+)
+MIRNA_DISEASE = between("mirna", "disease")
+CIRCRNA_DRUG = between("circrna", "drug")
+IS_A = Relation("is-a", "disease", "disease")
+
+RELATIONS = {r.name: r for r in (*BIOLOGICAL, MIRNA_DISEASE, CIRCRNA_DRUG, IS_A)}
+TASKS = {r.name: r for r in (MIRNA_DISEASE, CIRCRNA_DRUG)}
+"""The relations that models predict."""
+
+
+def relation_named(name: str) -> Relation:
+    """The relation written `mirna-disease`, `MIRNA_DISEASE` or `disease-mirna`."""
+    words = name.strip().lower().replace("_", "-").split("-")
+    for spelling in ("-".join(words), "-".join(reversed(words))):
+        if spelling in RELATIONS:
+            return RELATIONS[spelling]
+    raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(RELATIONS)}.")
+
+
+@dataclass(frozen=True)
+class Node:
+    type: str
+    id: str
+    name: str
+
+    @property
+    def reference(self) -> str:
+        """The form that names this node and no other, wherever a name is asked for."""
+        return f"{self.type}:{self.id}"

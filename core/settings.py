@@ -1,0 +1,52 @@
+"""Where things are kept and which server to use, as the environment has it."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+import platformdirs
+
+
+@dataclass(frozen=True)
+class Connection:
+    """How to reach a Neo4j server."""
+
+    uri: str
+    username: str
+    password: str = field(repr=False)
+    database: str | None = None
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    """The workspace: the managed database and the runs."""
+    cache: Path
+    """Downloads, which workspaces share."""
+    data_dir: Path | None = None
+    """Local copies of the public data, used instead of downloading them."""
+    own_server: Connection | None = None
+    """The user's own Neo4j, used instead of the managed one."""
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        uri = os.environ.get("NEO4J_URI")
+        return cls(
+            home=_folder("MIRLINK_HOME") or platformdirs.user_data_path("mirlink"),
+            cache=_folder("MIRLINK_CACHE_DIR") or platformdirs.user_cache_path("mirlink"),
+            data_dir=_folder("MIRLINK_DATA_DIR"),
+            own_server=Connection(
+                uri,
+                os.environ.get("NEO4J_USERNAME") or "neo4j",
+                os.environ.get("NEO4J_PASSWORD", ""),
+                os.environ.get("NEO4J_DATABASE") or None,
+            )
+            if uri
+            else None,
+        )
+
+
+def _folder(variable: str) -> Path | None:
+    value = os.environ.get(variable)
+    return Path(value).expanduser().resolve() if value else None

@@ -1,0 +1,1 @@
+"""The Neo4j server and every Cypher statement."""

@@ -1,0 +1,49 @@
+"""Looking at nodes and their known edges."""
+
+from typing import Any
+
+import pandas as pd
+
+from mirlink.core.schema import LABELS, RELATIONS, Node, Relation
+from mirlink.cypher.database import Transaction, pattern
+
+
+def by_id(transaction: Transaction, kind: str, key: str) -> Node | None:
+    rows = transaction.rows(f"MATCH (node:{LABELS[kind]} {{id: $key}}) RETURN node.name", key=key)
+    return Node(kind, key, rows[0][0]) if rows else None
+
+
+def properties(transaction: Transaction, node: Node) -> dict[str, Any]:
+    statement = f"MATCH (node:{LABELS[node.type]} {{id: $key}}) RETURN properties(node)"
+    return dict(transaction.rows(statement, key=node.id)[0][0])
+
+
+def catalogue(transaction: Transaction, kind: str) -> pd.DataFrame:
+    """Every node of a type: `id`, `name`, `synonyms` and its number of known edges, `degree`."""
+    [[rows]] = transaction.rows(
+        f"""MATCH (node:{LABELS[kind]}) WHERE node.listed_by IS NOT NULL
+        RETURN collect([node.id, node.name, node.synonyms,
+                        COUNT {{ (node)--() }} - COUNT {{ (node)-[:PREDICTED]-() }}])"""
+    )
+    return pd.DataFrame(rows, columns=["id", "name", "synonyms", "degree"])
+
+
+def known(transaction: Transaction, relation: Relation, node: Node) -> pd.DataFrame:
+    """A node's partners in a relation, the best documented first."""
+    this, other = ("head", "tail") if node.type == relation.head else ("tail", "head")
+    return transaction.table(
+        f"""MATCH {pattern(relation)} WHERE {this}.id = $key
+        RETURN {other}.id AS id, {other}.name AS name, edge.sources AS sources, edge.pmids AS pmids
+        ORDER BY size(pmids) DESC, name""",
+        key=node.id,
+    )
+
+
+def node_counts(transaction: Transaction) -> dict[str, int]:
+    statements = {kind: f"MATCH (:{label}) RETURN count(*)" for kind, label in LABELS.items()}
+    return {kind: transaction.rows(statement)[0][0] for kind, statement in statements.items()}
+
+
+def edge_counts(transaction: Transaction) -> dict[Relation, int]:
+    statements = {r: f"MATCH ()-[:{r.type}]->() RETURN count(*)" for r in RELATIONS.values()}
+    return {r: transaction.rows(statement)[0][0] for r, statement in statements.items()}

@@ -1,0 +1,211 @@
+"""Writing the graph: what each source says about each edge, and the nodes that this needs.
+
+An edge's `evidence` is the record, one tab-separated `Evidence` to an entry; its `sources`,
+`pmids` and `arms` are derived from that for queries. An edge lives while it has evidence, and a
+node while it has an edge or a source lists it.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Contribution, Evidence, Identity, Origin, Pair
+from mirlink.core.schema import LABELS, RELATIONS, TASKS, Relation
+from mirlink.cypher.database import Transaction, pattern
+
+
+@dataclass(frozen=True)
+class Change:
+    """What a load did to one source's pairs of one relation."""
+
+    before: int
+    added: int
+    removed: int
+
+
+def apply(transaction: Transaction, contribution: Contribution) -> dict[Origin, Change]:
+    """Replace the sources' evidence with the contribution's, touching only what differs."""
+    require_identity(transaction.state.identity, contribution.identity)
+    transaction.state = replace(transaction.state, identity=contribution.identity)
+    for kind, nodes in contribution.nodes.items():
+        _add_nodes(transaction, kind, nodes)
+    for source, listed in contribution.listed.items():
+        _list_nodes(transaction, source, listed)
+    changes = _replace_evidence(transaction, contribution.evidence)
+    _drop_unsupported_nodes(transaction)
+    return changes
+
+
+def require_identity(held: Identity | None, wanted: Identity) -> None:
+    if held not in (None, wanted):
+        option = "with" if held is Identity.AS_PUBLISHED else "without"
+        raise InputError(
+            f"This workspace holds {held} data, and {wanted} data cannot be mixed with it. Load "
+            f"{option} --as-published, set MIRLINK_HOME to another folder, or empty this "
+            "workspace with `mirlink db reset`."
+        )
+
+
+def remove_source(transaction: Transaction, source: str) -> dict[Origin, Change]:
+    """Take a source's evidence out. Edges that another source supports stay."""
+    held = origins(transaction)
+    if source not in {origin.source for origin in held}:
+        names = ", ".join(sorted({origin.source for origin in held})) or "none"
+        raise InputError(f"There is no source {source!r}. The sources are: {names}.")
+    changes = _replace_evidence(transaction, {o: {} for o in held if o.source == source})
+    _list_nodes(transaction, source, {})
+    _drop_unsupported_nodes(transaction)
+    if not origins(transaction):
+        erase(transaction)
+    return changes
+
+
+def erase(transaction: Transaction) -> None:
+    """Delete every node that mirlink wrote, but for the marker."""
+    labels = "|".join(LABELS.values())
+    transaction.rows(f"MATCH (node:{labels}) WHERE node.listed_by IS NOT NULL DETACH DELETE node")
+    transaction.rows("MATCH (record:MirlinkSource|MirlinkRun) DELETE record")
+    transaction.state = replace(transaction.state, identity=None)
+
+
+def sources(transaction: Transaction) -> pd.DataFrame:
+    return transaction.table(
+        """MATCH (s:MirlinkSource)
+        RETURN s.source AS source, s.relation AS relation, s.pairs AS pairs, s.file AS file,
+               s.dataset AS dataset, toString(s.changed_at) AS changed_at
+        ORDER BY source, relation"""
+    )
+
+
+def origins(transaction: Transaction) -> list[Origin]:
+    records = sources(transaction)[["source", "relation", "file", "dataset"]].to_numpy()
+    return [Origin(source, RELATIONS[name], *place) for source, name, *place in records]
+
+
+def parse_evidence(entries: Iterable[str]) -> list[Evidence]:
+    return [Evidence(*entry.split("\t")) for entry in entries]
+
+
+def _add_nodes(
+    transaction: Transaction, kind: str, nodes: Mapping[str, Mapping[str, object]]
+) -> None:
+    [[held]] = transaction.rows(f"MATCH (node:{LABELS[kind]}) RETURN collect(node.id)")
+    new = [{**nodes[key], "id": key, "listed_by": []} for key in sorted(nodes.keys() - set(held))]
+    transaction.for_each(new, f"CREATE (node:{LABELS[kind]}) SET node = row")
+    transaction.for_each(
+        [{**nodes[key], "id": key} for key in held if "similarity" in nodes.get(key, ())],
+        f"""MATCH (node:{LABELS[kind]} {{id: row.id}})
+        WHERE node.similarity IS NULL
+            OR [node.similar_to, node.similarity] <> [row.similar_to, row.similarity]
+        SET node.similar_to = row.similar_to, node.similarity = row.similarity""",
+    )
+
+
+def _list_nodes(transaction: Transaction, source: str, listed: Mapping[str, list[str]]) -> None:
+    for kind, label in LABELS.items():
+        [[held]] = transaction.rows(
+            f"MATCH (node:{label}) WHERE $source IN node.listed_by RETURN collect(node.id)",
+            source=source,
+        )
+        transaction.for_each(
+            sorted(set(held) ^ set(listed.get(kind, ()))),
+            f"""MATCH (node:{label} {{id: row}})
+            SET node.listed_by = CASE WHEN $source IN node.listed_by
+                THEN [other IN node.listed_by WHERE other <> $source]
+                ELSE node.listed_by + $source END""",
+            source=source,
+        )
+
+
+def _replace_evidence(
+    transaction: Transaction, evidence: Mapping[Origin, Mapping[Pair, set[Evidence]]]
+) -> dict[Origin, Change]:
+    changes = {}
+    for relation in sorted({origin.relation for origin in evidence}):
+        said = {origin: pairs for origin, pairs in evidence.items() if origin.relation == relation}
+        stored = transaction.rows(
+            f"MATCH {pattern(relation)} WHERE edge.evidence IS NOT NULL "
+            "RETURN head.id, tail.id, elementId(edge), edge.evidence"
+        )
+        element_ids = {(head, tail): element for head, tail, element, _ in stored}
+        old = {(head, tail): set(parse_evidence(entries)) for head, tail, _, entries in stored}
+        replaced = {origin.source for origin in said}
+        new = {pair: {e for e in old[pair] if e.source not in replaced} for pair in old}
+        for pairs in said.values():
+            for pair, entries in pairs.items():
+                new.setdefault(pair, set()).update(entries)
+        differing = {pair: new[pair] for pair in sorted(new) if new[pair] != old.get(pair)}
+        _write_edges(transaction, relation, differing, element_ids)
+
+        touched = Counter(e.source for p in differing for e in new[p] ^ old.get(p, set()))
+        for origin, pairs in said.items():
+            before = {p for p in old if any(e.source == origin.source for e in old[p])}
+            changes[origin] = Change(len(before), len(pairs.keys() - before), len(before - {*pairs}))
+            _record_origin(transaction, origin, len(pairs), origin.source in touched)
+    return changes
+
+
+def _write_edges(
+    transaction: Transaction,
+    relation: Relation,
+    edges: Mapping[Pair, set[Evidence]],
+    element_ids: Mapping[Pair, str],
+) -> None:
+    by_element = "MATCH ()-[edge]->() WHERE elementId(edge) = row[0]"
+    by_ends = (
+        f"MATCH (head:{LABELS[relation.head]} {{id: row[0]}}) "
+        f"MATCH (tail:{LABELS[relation.tail]} {{id: row[1]}})"
+    )
+    stored = [(element_ids[pair], edges[pair]) for pair in edges if pair in element_ids]
+    created = [(*pair, _properties(edges[pair])) for pair in edges if pair not in element_ids]
+    transaction.for_each([[e] for e, entries in stored if not entries], f"{by_element} DELETE edge")
+    transaction.for_each(
+        [[element, _properties(entries)] for element, entries in stored if entries],
+        f"{by_element} SET edge += row[1]",
+    )
+    transaction.for_each(
+        created, f"{by_ends} CREATE (head)-[edge:{relation.type}]->(tail) SET edge = row[2]"
+    )
+    if created and relation in TASKS.values():
+        transaction.rows(
+            f"MATCH {pattern(relation)} MATCH (head)-[predicted:PREDICTED]->(tail) DELETE predicted"
+        )
+
+
+def _properties(entries: Collection[Evidence]) -> dict[str, object]:
+    return {
+        "evidence": ["\t".join(entry) for entry in sorted(entries)],
+        "sources": sorted({entry.source for entry in entries}),
+        "pmids": sorted({int(entry.pmid) for entry in entries if entry.pmid}),
+        "arms": sorted({entry.arm for entry in entries if entry.arm}) or None,
+    }
+
+
+def _record_origin(transaction: Transaction, origin: Origin, pairs: int, changed: bool) -> None:
+    key = f"source:{origin.relation}:{origin.source}"
+    if not pairs:
+        transaction.rows("MATCH (record:Mirlink {id: $key}) DELETE record", key=key)
+        return
+    transaction.rows(
+        """MERGE (record:Mirlink {id: $key})
+        WITH record WHERE $changed OR record.file <> $file OR record.dataset <> $dataset
+        SET record:MirlinkSource, record.source = $source, record.relation = $relation,
+            record.file = $file, record.dataset = $dataset, record.pairs = $pairs,
+            record.changed_at = datetime.truncate('second', datetime())""",
+        **{**origin._asdict(), "relation": origin.relation.name},
+        key=key,
+        pairs=pairs,
+        changed=changed,
+    )
+
+
+def _drop_unsupported_nodes(transaction: Transaction) -> None:
+    # Any relationship but a prediction keeps a node, one that a user drew by hand included.
+    transaction.rows(
+        f"""MATCH (node:{"|".join(LABELS.values())})
+        WHERE node.listed_by = [] AND COUNT {{ (node)--() }} = COUNT {{ (node)-[:PREDICTED]-() }}
+        DETACH DELETE node"""
+    )

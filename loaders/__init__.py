@@ -1,0 +1,1 @@
+"""Files and published datasets, read into graph tables."""

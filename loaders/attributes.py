@@ -1,0 +1,42 @@
+"""Adds to a graph's nodes what the vocabularies know of them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Set
+from dataclasses import replace
+
+from mirlink.core.graph import Graph
+from mirlink.core.names.resolver import Resolver
+from mirlink.core.schema import IS_A
+
+_COLUMNS = {"mirna": ["sequence", "family"], "disease": ["description"]}
+
+
+def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
+    """Without a resolver, each node is its own term, and the tree is the graph's own."""
+    nodes = {kind: table.assign(term=table.index) for kind, table in graph.nodes.items()}
+    parents: dict[str, set[str]] = defaultdict(set)
+    if resolver:
+        for kind in _COLUMNS.keys() & nodes.keys():
+            terms = resolver.vocabulary(kind).terms
+            found = [resolver.resolve(kind, key).node or key for key in nodes[kind].index]
+            known = terms[_COLUMNS[kind]].reindex(found).fillna("").set_axis(nodes[kind].index)
+            nodes[kind] = nodes[kind].assign(term=found).join(known)
+            for term, above in terms.get("parents", {}).items():
+                parents[term].update(above)
+    if "disease" in nodes:
+        term_of = nodes["disease"]["term"].to_dict()
+        if IS_A in graph.edges:
+            for child, parent in graph.edges[IS_A][["head", "tail"]].to_numpy():
+                parents[term_of[child]].add(term_of[parent])
+        nodes["disease"]["ancestors"] = [_ancestors(term, parents) for term in term_of.values()]
+    return replace(graph, nodes=nodes)
+
+
+def _ancestors(term: str, parents: Mapping[str, Set[str]]) -> dict[str, int]:
+    steps = {term: 0}
+    queue = [term]
+    for child in queue:
+        for parent in sorted(parents.get(child, set()) - steps.keys()):
+            steps[parent] = steps[child] + 1
+            queue.append(parent)
+    return steps

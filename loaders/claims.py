@@ -1,0 +1,47 @@
+"""What a file claims, row by row, before its names are given identities."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mirlink.core.graph import Origin
+
+
+class Claim(NamedTuple):
+    """One row's claim that two things are linked."""
+
+    line: int
+    head: str
+    tail: str
+    pmids: tuple[str, ...] = ()
+    skip: str = ""
+    """Why the row does not count, where its own columns say so."""
+    head_id: str = ""
+    """An id that the row gives beside the name. It is trusted first; `tail_id` likewise."""
+    tail_id: str = ""
+
+
+@dataclass(frozen=True)
+class Claims:
+    origin: Origin
+    rows: list[Claim]
+    real_arms: bool = True
+    """Whether a `-5p` or `-3p` on a miRNA's name was really observed."""
+    notices: list[str] = field(default_factory=list)
+
+
+def pmids(cell: str) -> tuple[str, ...]:
+    """The PubMed ids in a cell. Parts of a DOI, a PMC id or a citation are not taken for one."""
+    text = re.sub(r"(?i)pmids?:?|pubmed:|https?://\S*pubmed[^\s\d]*(\d+)/?", r" \1 ", cell)
+    if re.fullmatch(r"\d{1,2}([,.' \u00a0\u202f]\d{3}){2}", text.strip()):
+        text = re.sub(r"\D", "", text)  # One id, shown with thousands separators.
+    words = [word.removesuffix(".0") for word in re.split(r"[\s,;|\[\]']+|(?<=\d)/+(?=\d{7})", text)]
+    numbers = [word for word in words if re.fullmatch(r"[1-9][0-9]{0,8}", word)]
+    only_numbers = len(numbers) == sum(map(bool, words))
+    return tuple(number for number in numbers if only_numbers or len(number) >= 7)
+
+
+def other_species(cell: str) -> str:
+    """The reason to skip a row with this in its species column, or an empty string."""
+    human = re.search(r"(?i)\b(homo[ _]sapiens|h\. ?sapiens|humans?|hsa|9606)\b", cell)
+    return "" if human or not cell else "not human"

@@ -1,0 +1,100 @@
+"""The graph of Zou et al., as CoupleMDA's authors ship it."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Origin
+from mirlink.core.schema import MIRNA_DISEASE, RELATIONS
+from mirlink.loaders import columns, reader
+from mirlink.loaders.claims import Claim, Claims
+from mirlink.loaders.files import DataFiles
+from mirlink.loaders.identify import NodeLists
+
+SOURCE = "zou"
+
+_NODE_FILES = ("miRNA", "disease", "drug", "mRNA", "protein", "lncRNA", "microbe", "circRNA")
+_EDGE_FILES = {
+    "circrna-disease": "CircDiseaseMergeAssociation",
+    "circrna-mirna": "CircMiSomamiRAssociation",
+    "disease-mrna": "DiseaseMDisGeNETAssociation",
+    "disease-microbe": "DiseaseMicrobeHMDADAssociation",
+    "drug-disease": "DrugDiseaseSCMFDDAssociation",
+    "drug-microbe": "DrugMicrobeAssociation",
+    "drug-mrna": "DrugMPharmGKBAssociation",
+    "drug-protein": "DrugProteinDrugBankAssociationThreshold5",
+    "lncrna-disease": "LncDiseaseMergeAssociation",
+    "lncrna-mirna": "LncMiSNPAssociation",
+    "lncrna-mrna": "LncMLncRNA2TargetAssociation",
+    "lncrna-protein": "LncProteinNPInterAssociation",
+    "mirna-drug": "MiDrugSM2Association",
+    "mirna-mrna": "MiMNMiTarbaseAssociation",
+    "mirna-protein": "MiProteinMergeAssociation",
+    "mrna-protein": "MProteinNCBIAssociation",
+    "mirna-disease": "MiDiseaseAssociation",
+}
+
+
+def claims(data: DataFiles, dataset: str, with_target: bool = True) -> list[Claims]:
+    """The 16 biological relations and, if asked, miRNA-disease."""
+    relations = [RELATIONS[name] for name in _EDGE_FILES]
+    return [
+        pair_claims(
+            data.path(f"zou/associations/{_EDGE_FILES[relation.name]}.csv"),
+            Origin(SOURCE, relation, "", dataset),
+        )
+        for relation in relations
+        if with_target or relation != MIRNA_DISEASE
+    ]
+
+
+def node_lists(data: DataFiles) -> NodeLists:
+    """The names exactly as listed, two with a trailing space included."""
+    tables = {
+        kind.lower(): reader.read(data.path(f"zou/nodes/{number:02}-{kind}_node.csv"))
+        for number, kind in enumerate(_NODE_FILES)
+    }
+    return {SOURCE: {k: [row.cells[0] for row in _data_rows(t)] for k, t in tables.items()}}
+
+
+def unlisted(files: list[Claims], lists: NodeLists) -> list[str]:
+    """The names that occur in edges but not in the node lists."""
+    listed = {(kind, name) for kind, names in lists[SOURCE].items() for name in names}
+    used = {
+        end
+        for file in files
+        for row in file.rows
+        for end in ((file.origin.relation.head, row.head), (file.origin.relation.tail, row.tail))
+    }
+    return sorted(name for _, name in used - listed if name)
+
+
+def test_pairs(data: DataFiles) -> pd.DataFrame:
+    """The authors' distinct test pairs, as `head` and `tail`."""
+    names = {row.cell(0): row.cell(1) for row in reader.read(data.path("zou/hgb/node.dat")).rows}
+    table = reader.read(data.path("zou/hgb/link.dat.test"))
+    for row in table.rows:
+        if not {row.cell(0), row.cell(1)} <= names.keys():
+            raise InputError(f"{table.path}, line {row.line}: a number that node.dat lacks.")
+    pairs = [(names[row.cell(0)], names[row.cell(1)]) for row in table.rows]
+    return pd.DataFrame(pairs, columns=["head", "tail"]).drop_duplicates()
+
+
+def pair_claims(path: Path, origin: Origin) -> Claims:
+    """A file with the head in its first column and the tail in its second."""
+    table = reader.read(path)
+    rows = _data_rows(table)
+    columns.require_whole_names(table, rows, None, [0, 1])
+    return Claims(
+        origin._replace(file=str(path)),
+        [Claim(row.line, row.cell(0), row.cell(1)) for row in rows],
+        # HMDD reports on genes; the arm on these names was added afterwards.
+        real_arms=origin.relation != MIRNA_DISEASE,
+    )
+
+
+def _data_rows(table: reader.Table) -> list[reader.Row]:
+    """The published files have no title or header, but an edited copy may have gained them."""
+    headers = [n for n, row in enumerate(table.rows[:10]) if columns.is_header(row)]
+    return table.rows[headers[0] + 1 :] if headers else table.rows
