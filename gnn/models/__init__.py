@@ -1,0 +1,55 @@
+"""The registry. A new model is one file and one line here, and inherits the shared tests."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from mirlink.core.errors import InputError
+from mirlink.gnn.models.base import AnyModel, Config
+from mirlink.gnn.models.counting import PathCounts, Popularity
+from mirlink.gnn.models.couplemda import CoupleMDA
+from mirlink.gnn.network import Network
+
+MODELS: dict[str, type[AnyModel]] = {
+    "couplemda": CoupleMDA,
+    "popularity": Popularity,
+    "dwpc": PathCounts,
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A model with its options settled."""
+
+    name: str
+    model: type[AnyModel]
+    config: Config
+
+    def build(self, network: Network) -> AnyModel:
+        return self.model(network, self.config).to(network.device)
+
+
+def names() -> list[str]:
+    return [name + suffix for name, model in MODELS.items() for suffix in ("", *model.variants)]
+
+
+def recipe(text: str) -> Recipe:
+    """From a name, perhaps with a variant and options: `couplemda-link:width=64,epochs=10`."""
+    chosen, _, options = text.strip().lower().partition(":")
+    for name, model in MODELS.items():
+        for suffix, preset in {"": {}, **model.variants}.items():
+            if name + suffix == chosen:
+                config = replace(model.defaults, **preset)
+                given = dict(_option(config, option) for option in options.split(",") if option)
+                return Recipe(text.strip().lower(), model, replace(config, **given))
+    raise InputError(f"There is no model {chosen!r}. Choose from: {', '.join(names())}.")
+
+
+def _option(config: Config, option: str) -> tuple[str, Any]:
+    key, _, text = (part.strip() for part in option.partition("="))
+    current = asdict(config)
+    try:
+        kind = type(current[key])
+        return key, {"true": True, "false": False}[text] if kind is bool else kind(text)
+    except (KeyError, ValueError) as error:
+        defaults = ", ".join(f"{key}={value}".lower() for key, value in current.items())
+        raise InputError(f"Cannot use the option {option!r}. The options are: {defaults}.") from error

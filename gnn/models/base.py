@@ -1,0 +1,118 @@
+"""The interface that every model has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import torch
+from sklearn.metrics import roc_auc_score
+from torch import Tensor, nn
+from torch.nn.functional import softplus
+
+from mirlink.gnn import sampling
+from mirlink.gnn.data import Indices
+from mirlink.gnn.links import Links
+from mirlink.gnn.network import Network
+
+_VALIDATION_NEGATIVES = 8
+
+
+@dataclass(frozen=True)
+class Config:
+    """How a model is trained. A model adds its own options in a subclass."""
+
+    epochs: int = 40
+    patience: int = 6
+    """Training stops after this many epochs without a better validation score."""
+    steps: int = 6
+    """In each epoch. A step hides its share of the training links and learns to find them."""
+    learning_rate: float = 0.01
+    weight_decay: float = 1e-4
+    negatives: int = 2
+    """For each hidden link."""
+
+
+@dataclass(frozen=True)
+class Step:
+    visible: Links
+    hidden: Links
+
+
+C = TypeVar("C", bound=Config)
+State = TypeVar("State")
+
+
+class Model(nn.Module, ABC, Generic[C, State]):
+    """Scores a pair by the log of how much likelier its head is than a random one, for its tail.
+
+    A model learns of links only through the `Network` that it is handed, and must rebuild in
+    `encode` whatever it derives from them.
+    """
+
+    defaults: ClassVar[Config] = Config()
+    variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    """Named sets of options, by the suffix that they add to the model's name."""
+    batch_pairs: ClassVar[int] = 16_384
+
+    def __init__(self, network: Network, config: C) -> None:
+        super().__init__()
+        self.config = config
+
+    @abstractmethod
+    def encode(self, network: Network) -> State:
+        """Whatever the scores of all pairs share."""
+
+    @abstractmethod
+    def decode(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
+        """[pairs] logits, for pairs that are not visibly linked."""
+
+    def columns(self, network: Network, state: State, tails: Indices) -> Tensor:
+        """[all heads, these tails] logits."""
+        size = network.links.shape[0]
+        pairs = np.tile(np.arange(size), len(tails)), np.repeat(tails, size)
+        return self.pairs(network, state, *pairs).view(len(tails), size).T
+
+    def pairs(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
+        """`decode`, in batches that fit the processor's cache."""
+        batches = (slice(at, at + self.batch_pairs) for at in range(0, len(heads), self.batch_pairs))
+        return torch.cat([self.decode(network, state, heads[b], tails[b]) for b in batches])
+
+    def steps(self, links: Links, random: np.random.Generator) -> Iterator[Step]:
+        """One epoch. A link is hidden while it is the one to find, as a test link will be."""
+        shares = random.permutation(len(links)) % self.config.steps
+        for share in np.unique(shares):
+            yield Step(links[shares != share], links[shares == share])
+
+    def loss(self, network: Network, state: State, hidden: Links, random: np.random.Generator) -> Tensor:
+        positive, negative = self._contrast(network, state, hidden, self.config.negatives, random)
+        return (softplus(-positive).mean() + softplus(negative).mean()) / 2
+
+    def merit(self, network: Network, state: State, validation: Links) -> float:
+        """What early stopping maximises: the AUC against heads drawn for the same tails."""
+        random = np.random.default_rng(0)
+        positive, negative = self._contrast(network, state, validation, _VALIDATION_NEGATIVES, random)
+        labels = np.r_[np.ones(len(positive)), np.zeros(len(negative))]
+        return float(roc_auc_score(labels, torch.cat([positive, negative]).cpu().numpy()))
+
+    def _contrast(
+        self, network: Network, state: State, links: Links, ratio: int, random: np.random.Generator
+    ) -> tuple[Tensor, Tensor]:
+        heads, tails = sampling.for_tails(links.tails.repeat(ratio), network.links + links, random)
+        logits = self.pairs(network, state, np.r_[links.heads, heads], np.r_[links.tails, tails])
+        return logits[: len(links)], logits[len(links) :]
+
+
+class ColumnModel(Model[C, State]):
+    """A model that finds it cheaper to score all heads of a tail at once."""
+
+    @abstractmethod
+    def columns(self, network: Network, state: State, tails: Indices) -> Tensor: ...
+
+    def decode(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
+        distinct, column = np.unique(tails, return_inverse=True)
+        return self.columns(network, state, distinct)[heads, column]
+
+
+AnyModel = Model[Any, Any]

@@ -1,0 +1,63 @@
+"""Baselines that count: known links, and degree-weighted paths."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from mirlink.gnn import walks
+from mirlink.gnn.data import Indices
+from mirlink.gnn.links import Links
+from mirlink.gnn.models import metapath_encoder
+from mirlink.gnn.models.base import ColumnModel, Config, Model
+from mirlink.gnn.network import Network
+
+
+def log_popularity(links: Links) -> "np.typing.NDArray[np.float64]":
+    """[heads]: the log of each head's degree + 1, over the mean of that."""
+    smoothed = links.head_degrees + 1
+    return np.log(smoothed / smoothed.mean())
+
+
+class Popularity(Model[Config, Tensor]):
+    """The head's number of known links. With the tail's prior, it is (head + 1) x (tail + 1)."""
+
+    defaults = Config(epochs=0)
+
+    def encode(self, network: Network) -> Tensor:
+        return network.tensor(log_popularity(network.links))
+
+    def decode(self, network: Network, state: Tensor, heads: Indices, tails: Indices) -> Tensor:
+        return state[heads]
+
+
+@dataclass(frozen=True)
+class PathCountConfig(Config):
+    learning_rate: float = 0.1
+    steps: int = 4
+    damping: float = 0.4
+
+
+class PathCounts(ColumnModel[PathCountConfig, None]):
+    """Logistic regression on the degree-weighted path counts of the common metapaths, and on the
+    degrees, as in Hetionet's Project Rephetio."""
+
+    defaults = PathCountConfig()
+
+    def __init__(self, network: Network, config: PathCountConfig) -> None:
+        super().__init__(network, config)
+        self.paths = metapath_encoder.common(network)
+        self.weights = nn.Parameter(torch.zeros(len(self.paths)))
+        self.of_degrees = nn.Linear(2, 1)
+
+    def encode(self, network: Network) -> None:
+        return None
+
+    def columns(self, network: Network, state: None, tails: Indices) -> Tensor:
+        counts = [walks.weighted_counts(network, p, tails, self.config.damping) for p in self.paths]
+        paths = torch.einsum("m,mht->ht", self.weights, network.tensor(np.stack(counts) * 100).log1p())
+        links, (of_head, of_tail) = network.links, self.of_degrees.weight[0]
+        head_part = of_head * network.tensor(np.log1p(links.head_degrees))[:, None]
+        tail_part = of_tail * network.tensor(np.log1p(links.tail_degrees[tails]))
+        return paths + head_part + tail_part + self.of_degrees.bias

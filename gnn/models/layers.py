@@ -1,0 +1,70 @@
+"""Layers that several models share."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import HeteroConv, SAGEConv
+
+from mirlink.gnn.data import Indices
+from mirlink.gnn.network import Network
+
+Vectors = dict[str, Tensor]
+"""By node type, [nodes, width]."""
+
+
+def mlp(inputs: int, width: int, outputs: int, dropout: float = 0) -> nn.Sequential:
+    return nn.Sequential(
+        nn.Linear(inputs, width),
+        nn.LayerNorm(width),
+        nn.ReLU(),
+        nn.Dropout(dropout),
+        nn.Linear(width, outputs),
+    )
+
+
+def rows(vectors: Tensor, positions: Indices) -> Tensor:
+    """`vectors[positions]`, by the operation whose gradient is the same on every run."""
+    flat = torch.as_tensor(positions.ravel(), device=vectors.device)
+    return vectors.index_select(0, flat).unflatten(0, positions.shape)
+
+
+def log_degrees(network: Network, kind: str) -> Tensor:
+    """[nodes, 1 + relations of the type]: a constant, and the log degree in each."""
+    degrees = [np.log1p(network.degrees(hop)) for hop in network.hops if hop.start == kind]
+    return network.tensor(np.stack([np.ones(network.sizes[kind]), *degrees], axis=1))
+
+
+class NodeInputs(nn.Module):
+    """One linear map for each type (CoupleMDA eq. 6), of a node's one-hot id and log degrees.
+
+    Dropping whole ids in training keeps the model from learning them by heart.
+    """
+
+    def __init__(self, network: Network, width: int, id_dropout: float) -> None:
+        super().__init__()
+        self.of_degrees = nn.ModuleDict(
+            {k: nn.Linear(log_degrees(network, k).shape[1], width, bias=False) for k in network.sizes}
+        )
+        self.of_ids = nn.ParameterDict(
+            {kind: torch.zeros(size, width) for kind, size in network.sizes.items() if id_dropout < 1}
+        )
+        self.dropout = nn.Dropout1d(id_dropout)
+
+    def forward(self, network: Network) -> Vectors:
+        vectors = {kind: layer(log_degrees(network, kind)) for kind, layer in self.of_degrees.items()}
+        return vectors | {kind: vectors[kind] + self.dropout(ids) for kind, ids in self.of_ids.items()}
+
+
+class RelationalConv(nn.Module):
+    """An R-GCN layer (CoupleMDA eq. 7): the node's own map, plus a mapped mean for each relation."""
+
+    def __init__(self, network: Network, width: int) -> None:
+        super().__init__()
+        self.own = nn.Linear(width, width)
+        self.relations = HeteroConv(
+            {hop.edge_type: SAGEConv(width, width, root_weight=False, bias=False) for hop in network.hops}
+        )
+
+    def forward(self, network: Network, vectors: Vectors) -> Vectors:
+        gathered = self.relations(vectors, network.edge_indices())
+        return {kind: nn.functional.elu(self.own(x) + gathered.get(kind, 0)) for kind, x in vectors.items()}

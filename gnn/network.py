@@ -1,0 +1,120 @@
+"""What a model may see: every relation, with only the visible links of the one it predicts."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from mirlink.core.graph import Graph
+from mirlink.core.schema import Relation
+from mirlink.gnn.data import positions
+from mirlink.gnn.links import Links, adjacency
+
+EdgeType = tuple[str, str, str]
+
+
+@dataclass(frozen=True)
+class Hop:
+    """A relation, walked from one of its ends."""
+
+    relation: Relation
+    start: str
+
+    @property
+    def end(self) -> str:
+        return self.relation.tail if self.start == self.relation.head else self.relation.head
+
+    @property
+    def edge_type(self) -> EdgeType:
+        """PyG's name for the messages that this hop gathers: they flow from its end to its start."""
+        return self.end, self.relation.type.lower(), self.start
+
+
+@dataclass(frozen=True)
+class Network:
+    """Holds no link of the task but `links`, so a model cannot reach a held-out one."""
+
+    task: Relation
+    nodes: dict[str, pd.DataFrame]
+    side: dict[Relation, csr_array]
+    links: Links
+    device: torch.device
+    leaked: Links | None = None
+    """Only for measuring leakage: the links that similarities are built from instead."""
+    _lasting: dict[Any, Any] = field(default_factory=dict, repr=False)
+    _passing: dict[Any, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, graph: Graph, task: Relation, links: Links, device: torch.device) -> Self:
+        side = {
+            r: adjacency(*positions(graph, r), (len(graph.nodes[r.head]), len(graph.nodes[r.tail])), r.head == r.tail)
+            for r in graph.edges
+            if r != task
+        }
+        return cls(task, dict(graph.nodes), side, links, device)
+
+    def showing(self, links: Links) -> Self:
+        """The same network with other links visible."""
+        return replace(self, links=links, _passing={})
+
+    @property
+    def similarity_links(self) -> Links:
+        return self.links if self.leaked is None else self.leaked
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        return {kind: len(nodes) for kind, nodes in self.nodes.items()}
+
+    @cached_property
+    def offsets(self) -> dict[str, int]:
+        """Where each type's rows start when the nodes of all types are stacked."""
+        return dict(zip(self.sizes, accumulate(self.sizes.values(), initial=0), strict=False))
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        return sorted([*self.side, self.task])
+
+    @cached_property
+    def hops(self) -> list[Hop]:
+        return [Hop(r, start) for r in self.relations for start in sorted({r.head, r.tail})]
+
+    def memo(self, *relations: Relation) -> dict[Any, Any]:
+        """A place to keep what is computed from these relations, for as long as it holds."""
+        return self._passing if self.task in relations else self._lasting
+
+    def matrix(self, hop: Hop) -> csr_array:
+        """[start nodes, end nodes], 1 where joined."""
+        memo = self.memo(hop.relation)
+        if hop not in memo:
+            matrix = self.links.matrix if hop.relation == self.task else self.side[hop.relation]
+            memo[hop] = matrix if hop.start == hop.relation.head else matrix.T.tocsr()
+        return memo[hop]  # type: ignore[no-any-return]
+
+    def degrees(self, hop: Hop) -> "np.ndarray[Any, np.dtype[np.float32]]":
+        return np.diff(self.matrix(hop).indptr).astype(np.float32)
+
+    def edge_index(self, hop: Hop) -> Tensor:
+        """[2, edges]: the hop's end nodes over its start nodes, as PyG passes messages."""
+        memo = self.memo(hop.relation)
+        if (hop, Tensor) not in memo:
+            memo[hop, Tensor] = self.tensor(np.stack(self.matrix(hop).nonzero()[::-1]).astype(np.int64))
+        return memo[hop, Tensor]  # type: ignore[no-any-return]
+
+    def edge_indices(self) -> dict[EdgeType, Tensor]:
+        return {hop.edge_type: self.edge_index(hop) for hop in self.hops}
+
+    def stacked_edges(self, hops: list[Hop]) -> list[Tensor]:
+        """Each hop's `edge_index`, with the nodes of all types numbered as one stack."""
+        starts = ([[self.offsets[hop.end]], [self.offsets[hop.start]]] for hop in hops)
+        return [self.edge_index(h) + self.tensor(np.array(s)) for h, s in zip(hops, starts, strict=True)]
+
+    def tensor(self, array: "np.ndarray[Any, Any]") -> Tensor:
+        """The array on the device, with any floats in single precision."""
+        dtype = torch.float32 if array.dtype.kind == "f" else None
+        return torch.as_tensor(array, dtype=dtype, device=self.device)

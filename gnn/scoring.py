@@ -1,0 +1,48 @@
+"""Scores from a trained model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from mirlink.gnn.data import Indices
+from mirlink.gnn.links import Links
+from mirlink.gnn.models.base import AnyModel
+from mirlink.gnn.network import Network
+
+Scores = NDArray[np.float32]
+
+_BLOCK_PAIRS = 500_000
+
+
+class Scorer:
+    """A model, with the links of a network in view."""
+
+    def __init__(self, model: AnyModel, network: Network) -> None:
+        self.model, self.network = model.eval(), network
+        with torch.no_grad():
+            self.state = model.encode(network)
+
+    @torch.no_grad()
+    def pairs(self, heads: Indices, tails: Indices) -> Scores:
+        return self.model.pairs(self.network, self.state, heads, tails).cpu().numpy()
+
+    @torch.no_grad()
+    def columns(self, tails: Indices) -> Scores:
+        """[all heads, these tails] logits."""
+        return self.model.columns(self.network, self.state, tails).cpu().numpy()
+
+    def blocks(self, tails: Indices) -> Iterator[Indices]:
+        """The tails, a few at a time, so that all their columns need not be held."""
+        width = max(_BLOCK_PAIRS // self.network.links.shape[0], 1)
+        return (tails[start : start + width] for start in range(0, len(tails), width))
+
+
+def tail_prior(links: Links) -> Scores:
+    """[tails]: the log odds that a random head is linked to each.
+
+    Models learn to tell heads apart for one tail. Adding this makes their logits compare across
+    tails.
+    """
+    return np.log((links.tail_degrees + 1) / links.shape[0]).astype(np.float32)
