@@ -105,7 +105,7 @@ class Contribution:
     """What one load says. It replaces whatever its origins' sources said about those relations."""
 
     identity: Identity
-    nodes: Mapping[str, Mapping[str, Mapping[str, object]]]
+    nodes: Mapping[str, Mapping[str, dict[str, object]]]
     """The properties of each node, by type and id."""
     evidence: Mapping[Origin, Mapping[Pair, set[Evidence]]]
     listed: Mapping[str, Mapping[str, list[str]]]

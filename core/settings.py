@@ -26,6 +26,8 @@ class Settings:
     """Downloads, which workspaces share."""
     data_dir: Path | None = None
     """Local copies of the public data, used instead of downloading them."""
+    mapping: Path | None = None
+    """The user's own table of names, if it is not `names.csv` in the workspace."""
     own_server: Connection | None = None
     """The user's own Neo4j, used instead of the managed one."""
 

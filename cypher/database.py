@@ -7,7 +7,7 @@ the two differ. Readers never hold the lock while they work, and writers hold it
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -24,7 +24,7 @@ from neo4j.exceptions import (
 
 from mirlink.core.errors import DatabaseError, InputError, NotReadyError
 from mirlink.core.graph import Identity
-from mirlink.core.schema import LABELS, Relation
+from mirlink.core.schema import LABELS, Node, Relation
 from mirlink.core.settings import Connection
 
 T = TypeVar("T")
@@ -80,6 +80,11 @@ def pattern(relation: Relation, edge_type: str | None = None) -> str:
     return f"(head:{head})-[edge:{edge_type or relation.type}]->(tail:{tail})"
 
 
+def sides(relation: Relation, node: Node) -> tuple[str, str]:
+    """The node's variable in the relation's `pattern`, and its partner's."""
+    return ("head", "tail") if node.type == relation.head else ("tail", "head")
+
+
 class Database:
     def __init__(self, connection: Connection, way_out: str) -> None:
         """`way_out` is what to tell a user whose server is down or refuses the password."""
@@ -97,6 +102,13 @@ class Database:
 
     def close(self) -> None:
         self._driver.close()
+
+    def answers(self) -> bool:
+        """Whether the server is up. A wrong password is an error."""
+        with self._translated_errors(), suppress(ServiceUnavailable):
+            self._driver.verify_connectivity()
+            return True
+        return False
 
     def state(self) -> State:
         with self._session() as session:

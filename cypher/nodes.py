@@ -5,12 +5,15 @@ from typing import Any
 import pandas as pd
 
 from mirlink.core.schema import LABELS, RELATIONS, Node, Relation
-from mirlink.cypher.database import Transaction, pattern
+from mirlink.cypher.database import Transaction, pattern, sides
 
 
-def by_id(transaction: Transaction, kind: str, key: str) -> Node | None:
-    rows = transaction.rows(f"MATCH (node:{LABELS[kind]} {{id: $key}}) RETURN node.name", key=key)
-    return Node(kind, key, rows[0][0]) if rows else None
+def by_ids(transaction: Transaction, kind: str, keys: list[str]) -> list[Node]:
+    rows = transaction.rows(
+        f"MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys RETURN node.id, node.name ORDER BY node.id",
+        keys=keys,
+    )
+    return [Node(kind, *row) for row in rows]
 
 
 def properties(transaction: Transaction, node: Node) -> dict[str, Any]:
@@ -30,7 +33,7 @@ def catalogue(transaction: Transaction, kind: str) -> pd.DataFrame:
 
 def known(transaction: Transaction, relation: Relation, node: Node) -> pd.DataFrame:
     """A node's partners in a relation, the best documented first."""
-    this, other = ("head", "tail") if node.type == relation.head else ("tail", "head")
+    this, other = sides(relation, node)
     return transaction.table(
         f"""MATCH {pattern(relation)} WHERE {this}.id = $key
         RETURN {other}.id AS id, {other}.name AS name, edge.sources AS sources, edge.pmids AS pmids

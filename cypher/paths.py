@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from mirlink.core.dwpc import DAMPING
 from mirlink.core.graph import Evidence
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import LABELS, Node
@@ -12,14 +14,15 @@ from mirlink.cypher.store import parse_evidence
 
 @dataclass(frozen=True)
 class Ends:
-    """Which instances: those from `start`, and if given, to `end` and through `through`."""
+    """Which instances: those from `start`, and if given, to `end` and through any of `through`."""
 
     start: Node
     end: Node | None = None
-    through: Node | None = None
+    through: tuple[Node, ...] = ()
 
-    def parameters(self) -> dict[str, str | None]:
-        return {role: node and node.id for role, node in vars(self).items()}
+    def parameters(self) -> dict[str, object]:
+        through = {kind: [node.id for node in self.through if node.type == kind] for kind in LABELS}
+        return {"start": self.start.id, "end": self.end and self.end.id, "through": through}
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,16 @@ class Instance:
     nodes: tuple[Node, ...]
     evidence: tuple[list[Evidence], ...]
     """For each hop."""
+    dwpc: float
+    """Its term in the degree-weighted path count: the more hubs it passes, the smaller."""
+
+
+class Total(NamedTuple):
+    instances: int
+    dwpc: float
+    start_degree: int
+    """In the metapath's first relation, and `end_degree` in its last."""
+    end_degree: int
 
 
 def count(transaction: Transaction, metapaths: Sequence[Metapath], ends: Ends) -> list[int]:
@@ -35,22 +48,27 @@ def count(transaction: Transaction, metapaths: Sequence[Metapath], ends: Ends) -
     return [transaction.rows(statement, **ends.parameters())[0][0] for statement in statements]
 
 
+def total(transaction: Transaction, metapath: Metapath, ends: Ends) -> Total:
+    degrees = _degrees(metapath)
+    [row] = transaction.rows(
+        f"""{_match(metapath, ends)}
+        RETURN count(*), sum({_dwpc(metapath)}), max({degrees[0]}), max({degrees[-1]})""",
+        **ends.parameters(),
+    )
+    return Total(*(value or 0 for value in row))
+
+
 def instances(transaction: Transaction, metapath: Metapath, ends: Ends, limit: int) -> list[Instance]:
-    """The most specific instances: those whose inner nodes have the fewest ways in and out."""
+    """The most specific instances first."""
     nodes = [f"n{position}" for position in range(metapath.hops + 1)]
     edges = [f"e{hop}" for hop in range(metapath.hops)]
-    ways = [
-        f"COUNT {{ (n{position})-[:{relation.type}]-() }}"
-        for position in range(1, metapath.hops)
-        for relation in metapath.relations[position - 1 : position + 1]
-    ]
     rows = transaction.rows(
         f"""{_match(metapath, ends)}
-        WITH {", ".join(nodes + edges)}
-        ORDER BY {" * ".join(["1.0", *ways])}, {", ".join(f"{node}.id" for node in nodes[1:])}
+        WITH {", ".join(nodes + edges)}, {_dwpc(metapath)} AS dwpc
+        ORDER BY dwpc DESC, {", ".join(f"{node}.id" for node in nodes[1:])}
         LIMIT $limit
         RETURN [node IN [{", ".join(nodes)}] | [node.id, node.name]],
-               [edge IN [{", ".join(edges)}] | coalesce(edge.evidence, [])]""",
+               [edge IN [{", ".join(edges)}] | coalesce(edge.evidence, [])], dwpc""",
         **ends.parameters(),
         limit=limit,
     )
@@ -59,9 +77,22 @@ def instances(transaction: Transaction, metapath: Metapath, ends: Ends, limit: i
             metapath,
             tuple(Node(kind, *node) for kind, node in zip(metapath.types, found, strict=True)),
             tuple(map(parse_evidence, evidence)),
+            dwpc,
         )
-        for found, evidence in rows
+        for found, evidence, dwpc in rows
     ]
+
+
+def _degrees(metapath: Metapath) -> list[str]:
+    return [
+        f"COUNT {{ (n{position})-[:{relation.type}]-() }}"
+        for hop, relation in enumerate(metapath.relations)
+        for position in (hop, hop + 1)
+    ]
+
+
+def _dwpc(metapath: Metapath) -> str:
+    return f"(1.0 * {' * '.join(_degrees(metapath))}) ^ -{DAMPING}"
 
 
 def _match(metapath: Metapath, ends: Ends) -> str:
@@ -74,8 +105,8 @@ def _match(metapath: Metapath, ends: Ends) -> str:
     # MATCH keeps edges distinct, but not nodes.
     conditions = [f"n{i} <> n{j}" for i, j in metapath.clashes()]
     if ends.through:
-        places = [f"n{i}.id" for i, kind in enumerate(metapath.types) if kind == ends.through.type]
-        conditions.append(f"$through IN [{', '.join(places)}]")
+        places = (f"n{i}.id IN $through.{kind}" for i, kind in enumerate(metapath.types))
+        conditions.append(f"({' OR '.join(places)})")
     bound = ", ".join(
         f"(n{position}:{LABELS[metapath.types[position]]} {{id: ${role}}})"
         for position, role in anchors.items()

@@ -1,13 +1,15 @@
 """What a model may see: every relation, with only the visible links of the one it predicts."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor
 
@@ -16,6 +18,7 @@ from mirlink.core.schema import Relation
 from mirlink.gnn.data import positions
 from mirlink.gnn.links import Links, adjacency
 
+T = TypeVar("T")
 EdgeType = tuple[str, str, str]
 
 
@@ -84,27 +87,30 @@ class Network:
     def hops(self) -> list[Hop]:
         return [Hop(r, start) for r in self.relations for start in sorted({r.head, r.tail})]
 
-    def memo(self, *relations: Relation) -> dict[Any, Any]:
-        """A place to keep what is computed from these relations, for as long as it holds."""
-        return self._passing if self.task in relations else self._lasting
+    def remember(self, key: Hashable, compute: Callable[[], T], *relations: Relation) -> T:
+        """What `compute` makes of these relations, kept for as long as they stay the same."""
+        memo = self._passing if self.task in relations else self._lasting
+        if key not in memo:
+            memo[key] = compute()
+        return cast(T, memo[key])
 
     def matrix(self, hop: Hop) -> csr_array:
         """[start nodes, end nodes], 1 where joined."""
-        memo = self.memo(hop.relation)
-        if hop not in memo:
-            matrix = self.links.matrix if hop.relation == self.task else self.side[hop.relation]
-            memo[hop] = matrix if hop.start == hop.relation.head else matrix.T.tocsr()
-        return memo[hop]  # type: ignore[no-any-return]
+        matrix = self.links.matrix if hop.relation == self.task else self.side[hop.relation]
+        if hop.start == hop.relation.head:
+            return matrix
+        return self.remember(hop, lambda: matrix.T.tocsr(), hop.relation)
 
-    def degrees(self, hop: Hop) -> "np.ndarray[Any, np.dtype[np.float32]]":
+    def degrees(self, hop: Hop) -> NDArray[np.float32]:
         return np.diff(self.matrix(hop).indptr).astype(np.float32)
 
     def edge_index(self, hop: Hop) -> Tensor:
         """[2, edges]: the hop's end nodes over its start nodes, as PyG passes messages."""
-        memo = self.memo(hop.relation)
-        if (hop, Tensor) not in memo:
-            memo[hop, Tensor] = self.tensor(np.stack(self.matrix(hop).nonzero()[::-1]).astype(np.int64))
-        return memo[hop, Tensor]  # type: ignore[no-any-return]
+        return self.remember(
+            (hop, Tensor),
+            lambda: self.tensor(np.stack(self.matrix(hop).nonzero()[::-1]).astype(np.int64)),
+            hop.relation,
+        )
 
     def edge_indices(self) -> dict[EdgeType, Tensor]:
         return {hop.edge_type: self.edge_index(hop) for hop in self.hops}
@@ -114,7 +120,7 @@ class Network:
         starts = ([[self.offsets[hop.end]], [self.offsets[hop.start]]] for hop in hops)
         return [self.edge_index(h) + self.tensor(np.array(s)) for h, s in zip(hops, starts, strict=True)]
 
-    def tensor(self, array: "np.ndarray[Any, Any]") -> Tensor:
+    def tensor(self, array: NDArray[Any]) -> Tensor:
         """The array on the device, with any floats in single precision."""
         dtype = torch.float32 if array.dtype.kind == "f" else None
         return torch.as_tensor(array, dtype=dtype, device=self.device)

@@ -119,6 +119,12 @@ PROTOCOLS: dict[str, Callable[[Benchmark, int], Split]] = {
 }
 
 
+def most_realistic(benchmark: Benchmark) -> str:
+    """Users want later discoveries, so the test is temporal wherever most links have dates."""
+    dates = _links(benchmark).first_pmids
+    return "temporal" if (dates > 0).mean() >= 0.8 and len(np.unique(dates)) > MIN_LINKS else "paper"
+
+
 def _links(benchmark: Benchmark) -> Links:
     held = len(benchmark.graph.edges.get(benchmark.task, ()))
     if held < MIN_LINKS:

@@ -33,6 +33,10 @@ class Scorer:
         """[all heads, these tails] logits."""
         return self.model.columns(self.network, self.state, tails).cpu().numpy()
 
+    @torch.no_grad()
+    def members(self, tails: Indices) -> Scores:
+        return self.model.members(self.network, self.state, tails).cpu().numpy()
+
     def blocks(self, tails: Indices) -> Iterator[Indices]:
         """The tails, a few at a time, so that all their columns need not be held."""
         width = max(_BLOCK_PAIRS // self.network.links.shape[0], 1)

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 
+from mirlink.core.dwpc import DAMPING
 from mirlink.core.metapaths import Metapath
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import lookup
@@ -46,15 +47,14 @@ def counts(network: Network, metapath: Metapath) -> csr_array:
     first, *others = (network.matrix(hop) for hop in hops(metapath))
     if not others:
         return first
-    memo = network.memo(*metapath.relations)
-    if metapath not in memo:
-        [second] = others
-        product = (first @ second).tocsr()
+
+    def compute() -> csr_array:
+        product = first @ others[0]
         if metapath.types[0] == metapath.types[2]:
-            product.data[np.repeat(np.arange(product.shape[0]), np.diff(product.indptr)) == product.indices] = 0
-            product.eliminate_zeros()
-        memo[metapath] = product.T.tocsr() if metapath == metapath.reversed() else product.sorted_indices()
-    return memo[metapath]  # type: ignore[no-any-return]
+            product = product - diags_array(product.diagonal())
+        return product.T.tocsr().T.tocsr()  # Transposing sorts the rows, in linear time.
+
+    return network.remember((counts, metapath), compute, *metapath.relations)
 
 
 def neighbours(matrix: csr_array, rows: Indices) -> Passages:
@@ -132,23 +132,22 @@ def _quantile_nodes(
     return passages.nodes[np.searchsorted(np.cumsum(passages.instances, dtype=np.float64), targets, "right")]
 
 
-def weighted_counts(network: Network, metapath: Metapath, ends: Indices, damping: float) -> NDArray[np.float32]:
+def weighted_counts(network: Network, metapath: Metapath, ends: Indices) -> csr_array:
     """[all starts, these ends]: degree-weighted path counts, for pairs that are not linked.
 
-    Each instance counts for the product of its edges' end degrees to the power of -damping. Only
-    a linked pair has walks that repeat a node, so for the others walks and instances are the same.
+    Only a linked pair has walks that repeat a node, so for the others walks are instances.
     """
-    *earlier, last = (_damped(network, hop, damping) for hop in hops(metapath))
+    *earlier, last = (_damped(network, hop) for hop in hops(metapath))
     product = last[:, ends]
     for matrix in reversed(earlier):
         product = matrix @ product
-    return np.asarray(product.toarray(), np.float32)
+    return product
 
 
-def _damped(network: Network, hop: Hop, damping: float) -> csr_array:
-    memo = network.memo(hop.relation)
-    if (hop, damping) not in memo:
+def _damped(network: Network, hop: Hop) -> csr_array:
+    def compute() -> csr_array:
         matrix = network.matrix(hop)
-        starts, ends = (np.maximum(matrix.sum(axis), 1) ** -damping for axis in (1, 0))
-        memo[hop, damping] = (matrix * starts[:, None] * ends[None, :]).tocsr()
-    return memo[hop, damping]  # type: ignore[no-any-return]
+        starts, ends = (np.maximum(matrix.sum(axis), 1) ** -DAMPING for axis in (1, 0))
+        return (matrix * starts[:, None] * ends[None, :]).tocsr()
+
+    return network.remember((_damped, hop), compute, hop.relation)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Origin
+from mirlink.core.graph import Benchmark, Origin
 from mirlink.core.names.resolver import Resolver
-from mirlink.core.schema import IS_A
-from mirlink.loaders import providers, reader, zou
+from mirlink.core.schema import CIRCRNA_DRUG, IS_A, MIRNA_DISEASE, Relation
+from mirlink.loaders import circrna_drug, general, providers, reader, zou
+from mirlink.loaders.attributes import annotate
 from mirlink.loaders.claims import Claim, Claims
 from mirlink.loaders.files import DataFiles
 from mirlink.loaders.identify import Parsed, identify
@@ -32,6 +33,29 @@ def _zou(data: DataFiles, resolver: Resolver | None) -> Parsed:
             f"{', '.join(unlisted[:10])}"
         )
     return parsed
+
+
+def _hmdd32(data: DataFiles, resolver: Resolver | None) -> Parsed:
+    """GONNMDA's associations, with those of Zou's other edges that stay within its nodes."""
+    table = reader.read(data.path("hmdd32-benchmark/all_sample.csv"))
+    target = zou.pair_claims(table, Origin("hmdd32", MIRNA_DISEASE, "", "hmdd32"))
+    negatives = {row.line for row in table.rows if row.cell(2) == "0"}
+    rows = [r._replace(skip="a sampled negative") if r.line in negatives else r for r in target.rows]
+    held = {"mirna": {row.head for row in rows}, "disease": {row.tail for row in rows}}
+
+    def confined(claims: Claims) -> Claims:
+        relation = claims.origin.relation
+
+        def inside(row: Claim) -> bool:
+            ends = ((relation.head, row.head), (relation.tail, row.tail))
+            return all(name in held[kind] for kind, name in ends if kind in held)
+
+        kept = [r if inside(r) else r._replace(skip="outside the benchmark") for r in claims.rows]
+        return replace(claims, origin=claims.origin._replace(source="hmdd32"), rows=kept)
+
+    sides = map(confined, zou.claims(data, "hmdd32", with_target=False))
+    lists = {"hmdd32": {kind: sorted(names) for kind, names in held.items()}}
+    return identify([*sides, replace(target, rows=rows)], resolver, lists)
 
 
 def _human(data: DataFiles, resolver: Resolver | None) -> Parsed:
@@ -74,11 +98,36 @@ class Dataset:
     read: Callable[[DataFiles, Resolver | None], Parsed]
     folder: str
     """Its folder within the data folder, for which `--from` stands in."""
+    task: Relation = MIRNA_DISEASE
+    folds: int = 0
+    """Those of its paper's cross-validation, which draws its negatives uniformly."""
 
 
-DATASETS = {"zou": Dataset(_zou, "zou"), "human": Dataset(_human, "")}
+DATASETS = {
+    "human": Dataset(_human, ""),
+    "zou": Dataset(_zou, "zou"),
+    "hmdd32": Dataset(_hmdd32, "hmdd32-benchmark", folds=5),
+    "circrna-drug": Dataset(circrna_drug.read, "circrna-drug", CIRCRNA_DRUG, folds=5),
+}
+_GENERAL = {"lastfm": general.lastfm, "dblp": general.dblp, "amazon": general.amazon}
 
 
 def read(name: str, data: DataFiles, resolver: Resolver | None, edited: Path | None = None) -> Parsed:
+    return DATASETS[name].read(data.with_edited(DATASETS[name].folder, edited), resolver)
+
+
+def benchmark(name: str, data: DataFiles, resolver: Resolver, edited: Path | None = None) -> Benchmark:
+    """A paper's dataset keeps its names as published, so that figures compare with the paper's."""
+    if name in _GENERAL:
+        return _GENERAL[name](data.with_edited(f"general/{name}", edited))
+    if name not in DATASETS:
+        raise InputError(f"There is no dataset {name!r}. Choose from: {', '.join([*DATASETS, *_GENERAL])}.")
     dataset = DATASETS[name]
-    return dataset.read(data.with_edited(dataset.folder, edited), resolver)
+    graph = read(name, data, resolver if name == "human" else None, edited).contribution.graph()
+    return Benchmark(
+        annotate(graph, resolver),
+        dataset.task,
+        zou.test_pairs(data.with_edited("zou", edited)) if name == "zou" else None,
+        dataset.folds,
+        uniform_negatives=bool(dataset.folds),
+    )

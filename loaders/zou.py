@@ -1,7 +1,5 @@
 """The graph of Zou et al., as CoupleMDA's authors ship it."""
 
-from pathlib import Path
-
 import pandas as pd
 
 from mirlink.core.errors import InputError
@@ -41,7 +39,7 @@ def claims(data: DataFiles, dataset: str, with_target: bool = True) -> list[Clai
     relations = [RELATIONS[name] for name in _EDGE_FILES]
     return [
         pair_claims(
-            data.path(f"zou/associations/{_EDGE_FILES[relation.name]}.csv"),
+            reader.read(data.path(f"zou/associations/{_EDGE_FILES[relation.name]}.csv")),
             Origin(SOURCE, relation, "", dataset),
         )
         for relation in relations
@@ -81,13 +79,12 @@ def test_pairs(data: DataFiles) -> pd.DataFrame:
     return pd.DataFrame(pairs, columns=["head", "tail"]).drop_duplicates()
 
 
-def pair_claims(path: Path, origin: Origin) -> Claims:
-    """A file with the head in its first column and the tail in its second."""
-    table = reader.read(path)
+def pair_claims(table: reader.Table, origin: Origin) -> Claims:
+    """A table with the head in its first column and the tail in its second."""
     rows = _data_rows(table)
     columns.require_whole_names(table, rows, None, [0, 1])
     return Claims(
-        origin._replace(file=str(path)),
+        origin._replace(file=str(table.path)),
         [Claim(row.line, row.cell(0), row.cell(1)) for row in rows],
         # HMDD reports on genes; the arm on these names was added afterwards.
         real_arms=origin.relation != MIRNA_DISEASE,

@@ -7,12 +7,24 @@ from mirlink.core.errors import InputError
 from mirlink.gnn.models.base import AnyModel, Config
 from mirlink.gnn.models.counting import PathCounts, Popularity
 from mirlink.gnn.models.couplemda import CoupleMDA
+from mirlink.gnn.models.encoders import HAN, HGT, RGCN, SimpleHGN
+from mirlink.gnn.models.gonnmda import GONNMDA
+from mirlink.gnn.models.mignn2cds import MiGNN2CDS
+from mirlink.gnn.models.ncnc import NCNC
 from mirlink.gnn.network import Network
 
+DEFAULT = "couplemda"
 MODELS: dict[str, type[AnyModel]] = {
     "couplemda": CoupleMDA,
+    "gonnmda": GONNMDA,
+    "mignn2cds": MiGNN2CDS,
     "popularity": Popularity,
     "dwpc": PathCounts,
+    "rgcn": RGCN,
+    "hgt": HGT,
+    "han": HAN,
+    "simple-hgn": SimpleHGN,
+    "ncnc": NCNC,
 }
 
 

@@ -54,6 +54,8 @@ class Model(nn.Module, ABC, Generic[C, State]):
     defaults: ClassVar[Config] = Config()
     variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Named sets of options, by the suffix that they add to the model's name."""
+    uses_similarities: ClassVar[bool] = False
+    """Whether it builds similarities from links, so that their leak can be measured."""
     batch_pairs: ClassVar[int] = 16_384
 
     def __init__(self, network: Network, config: C) -> None:
@@ -73,6 +75,10 @@ class Model(nn.Module, ABC, Generic[C, State]):
         size = network.links.shape[0]
         pairs = np.tile(np.arange(size), len(tails)), np.repeat(tails, size)
         return self.pairs(network, state, *pairs).view(len(tails), size).T
+
+    def members(self, network: Network, state: State, tails: Indices) -> Tensor:
+        """[seeds, all heads, these tails]: for an ensemble, the logits whose mean is `columns`."""
+        return self.columns(network, state, tails)[None]
 
     def pairs(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
         """`decode`, in batches that fit the processor's cache."""

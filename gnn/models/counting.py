@@ -1,11 +1,10 @@
 """Baselines that count: known links, and degree-weighted paths."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from mirlink.core import dwpc
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import Links
@@ -32,20 +31,13 @@ class Popularity(Model[Config, Tensor]):
         return state[heads]
 
 
-@dataclass(frozen=True)
-class PathCountConfig(Config):
-    learning_rate: float = 0.1
-    steps: int = 4
-    damping: float = 0.4
-
-
-class PathCounts(ColumnModel[PathCountConfig, None]):
+class PathCounts(ColumnModel[Config, None]):
     """Logistic regression on the degree-weighted path counts of the common metapaths, and on the
     degrees, as in Hetionet's Project Rephetio."""
 
-    defaults = PathCountConfig()
+    defaults = Config(learning_rate=0.1, steps=4)
 
-    def __init__(self, network: Network, config: PathCountConfig) -> None:
+    def __init__(self, network: Network, config: Config) -> None:
         super().__init__(network, config)
         self.paths = metapath_encoder.common(network)
         self.weights = nn.Parameter(torch.zeros(len(self.paths)))
@@ -55,8 +47,8 @@ class PathCounts(ColumnModel[PathCountConfig, None]):
         return None
 
     def columns(self, network: Network, state: None, tails: Indices) -> Tensor:
-        counts = [walks.weighted_counts(network, p, tails, self.config.damping) for p in self.paths]
-        paths = torch.einsum("m,mht->ht", self.weights, network.tensor(np.stack(counts) * 100).log1p())
+        counts = [walks.weighted_counts(network, p, tails).toarray() for p in self.paths]
+        paths = torch.einsum("m,mht->ht", self.weights, network.tensor(dwpc.strength(counts)))
         links, (of_head, of_tail) = network.links, self.of_degrees.weight[0]
         head_part = of_head * network.tensor(np.log1p(links.head_degrees))[:, None]
         tail_part = of_tail * network.tensor(np.log1p(links.tail_degrees[tails]))

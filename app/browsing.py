@@ -1,0 +1,116 @@
+"""Questions put to the graph: metapaths, paths and Cypher."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, zip_longest
+from typing import Any
+
+import pandas as pd
+
+from mirlink import naming
+from mirlink.core import metapaths
+from mirlink.core.errors import InputError
+from mirlink.core.metapaths import Metapath
+from mirlink.core.schema import LABELS, MIRNA_DISEASE
+from mirlink.cypher import console, paths
+from mirlink.cypher.database import Transaction
+from mirlink.cypher.paths import Ends, Instance
+from mirlink.workspace import Workspace
+
+MAX_PATHS = 100_000
+
+
+@dataclass(frozen=True)
+class PathQuery:
+    start: str
+    end: str | None = None
+    metapaths: Sequence[str] = ()
+    """By default CoupleMDA's: the common ones for two nodes, the node-specific ones for one."""
+    through: str | None = None
+    every: bool = False
+    """Instead of that default, all that the schema allows, up to three hops."""
+
+
+@dataclass(frozen=True)
+class Paths:
+    counts: dict[Metapath, int]
+    shown: list[Instance]
+
+    @property
+    def left_out(self) -> int:
+        return sum(self.counts.values()) - len(self.shown)
+
+
+def count_metapaths(workspace: Workspace, query: PathQuery) -> pd.DataFrame:
+    ends, chosen = _interpret(workspace, query)
+    counts = workspace.database.read(lambda transaction: paths.count(transaction, chosen, ends))
+    return pd.DataFrame({"metapath": map(str, chosen), "count": counts})
+
+
+def list_paths(workspace: Workspace, query: PathQuery, limit: int) -> Paths:
+    """The metapaths share the limit, so that one with thousands of instances hides no other."""
+    if not 1 <= limit <= MAX_PATHS:
+        raise InputError(f"The limit is between 1 and {MAX_PATHS:,} paths.")
+    ends, chosen = _interpret(workspace, query)
+
+    def work(transaction: Transaction) -> Paths:
+        counts = dict(zip(chosen, paths.count(transaction, chosen, ends), strict=True))
+        found = [paths.instances(transaction, path, ends, limit) for path in chosen if counts[path]]
+        in_turn = [instance for instance in chain(*zip_longest(*found)) if instance][:limit]
+        return Paths(counts, sorted(in_turn, key=lambda instance: chosen.index(instance.metapath)))
+
+    return workspace.database.read(work)
+
+
+def path_table(instances: Sequence[Instance]) -> pd.DataFrame:
+    """`metapath`, `nodes` (ids), `names`, `pmids` of all hops, and `path`, to read."""
+    rows = [
+        (
+            str(instance.metapath),
+            [node.id for node in instance.nodes],
+            [node.name for node in instance.nodes],
+            sorted({int(entry.pmid) for hop in instance.evidence for entry in hop if entry.pmid}),
+            " > ".join(_names_with_arms(instance)),
+        )
+        for instance in instances
+    ]
+    return pd.DataFrame(rows, columns=["metapath", "nodes", "names", "pmids", "path"])
+
+
+def query(workspace: Workspace, cypher: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
+    """Run a query that only reads."""
+    return console.run(workspace.database, cypher, parameters or {})
+
+
+def _names_with_arms(instance: Instance) -> list[str]:
+    names = []
+    for place, node in enumerate(instance.nodes):
+        hops = instance.evidence[max(place - 1, 0) : place + 1] if node.type == "mirna" else ()
+        arms = sorted({e.arm for hop in hops for e in hop if e.arm and e.arm not in node.name})
+        names.append(f"{node.name} ({'/'.join(arms)})" if arms else node.name)
+    return names
+
+
+def _interpret(workspace: Workspace, query: PathQuery) -> tuple[Ends, list[Metapath]]:
+    asked = [Metapath.parse(text) for text in query.metapaths]
+    places = (0, -1) if query.end else (0,)
+    kinds = [k for k in LABELS if not asked or any(p.types[at] == k for p in asked for at in places)]
+    start = naming.find(workspace, query.start, kinds)
+    end = naming.find(workspace, query.end, kinds) if query.end else None
+    through = tuple(naming.find_all(workspace, query.through)) if query.through else ()
+    if end and (start.type, end.type) != (asked[0].types[:: asked[0].hops] if asked else (start.type, end.type)):
+        start, end = end, start
+    if end and not asked and (end.type, start.type) == (MIRNA_DISEASE.head, MIRNA_DISEASE.tail):
+        start, end = end, start
+    for path in asked:
+        if path.types[0] != start.type or (end and path.types[-1] != end.type):
+            raise InputError(f"{path} does not run from a {start.type}{f' to a {end.type}' if end else ''}.")
+    return Ends(start, end, through), asked or _default_metapaths(start.type, end and end.type, query.every)
+
+
+def _default_metapaths(start: str, end: str | None, every: bool) -> list[Metapath]:
+    papers = metapaths.COMMON if end else metapaths.NODE_SPECIFIC
+    fitting = [path for path in papers if (path.types[0], path.types[-1]) == (start, end or start)]
+    if fitting and not every:
+        return fitting
+    return list(metapaths.derive(start, end or start, (2, 3) if end or every else (2,)))

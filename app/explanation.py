@@ -1,0 +1,152 @@
+"""Why a pair is predicted: the paths that carry its score."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from scipy.special import gammaincc
+
+from mirlink import browsing, export, naming, predictions, runs
+from mirlink.core import dwpc
+from mirlink.core.errors import InputError, NotReadyError
+from mirlink.core.metapaths import Metapath
+from mirlink.core.schema import TASKS, Node, Relation
+from mirlink.cypher import nodes, paths
+from mirlink.cypher.database import Transaction
+from mirlink.cypher.paths import Ends, Instance, Total
+from mirlink.workspace import Workspace
+
+KINDS = ("biological", "related disease", "similar profile")
+"""Paths that use no link of the predicted kind; that use one and the tree; and all others."""
+
+_METAPATH_COLUMNS = ["metapath", "kind", "count", "dwpc", "p", "weight"]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    head: Node
+    tail: Node
+    known: bool
+    prediction: dict[str, Any] | None
+    """The pair's row of the run's scores, if it has one."""
+    metapaths: pd.DataFrame
+    """Those with any instance: `count`, `dwpc`, its `p`, and `weight`, what it adds to the logit."""
+    instances: list[Instance]
+    paths: pd.DataFrame
+    """A row for each instance. Its `weight` is its share of its metapath's."""
+
+    @property
+    def verdict(self) -> str:
+        """The pair's standing, in a sentence or two."""
+        text = f"{self.head.name} and {self.tail.name}: "
+        if self.known:
+            text += "a known link, so it has no score."
+        elif row := self.prediction:
+            text += f"score {row['score']:.3g}, rank {row['rank']} (by popularity, {row['popularity_rank']})."
+        else:
+            text += "not scored by the published run."
+        if self.metapaths.empty:
+            return f"{text} No path joins them; a score rests on popularity and similarity alone."
+        if KINDS[0] not in set(self.metapaths["kind"]):
+            return f"{text} No biological path joins them."
+        return text
+
+
+def explain(workspace: Workspace, first: str, second: str, limit: int = 5) -> Explanation:
+    """Up to `limit` paths of each of the `KINDS`, the heaviest first."""
+    task, head, tail = _pair(workspace, first, second)
+    ends = Ends(head, tail)
+
+    def work(transaction: Transaction) -> tuple[Any, bool, dict[Metapath, Total], list[Instance]]:
+        run = runs.live(transaction, task)
+        trained = [Metapath.parse(text) for text in run.facts["metapath_weights"]]
+        counts = paths.count(transaction, trained, ends)
+        totals = {p: paths.total(transaction, p, ends) for p, n in zip(trained, counts, strict=True) if n}
+        found = [i for path in totals for i in paths.instances(transaction, path, ends, limit)]
+        return run, head.id in set(nodes.known(transaction, task, tail)["id"]), totals, found
+
+    live, known, totals, found = workspace.database.read(work)
+    run = runs.named(workspace, live.run)
+    null, weights = run.table("null"), live.facts["metapath_weights"]
+    summary = pd.DataFrame(
+        [
+            (str(p), _kind(p, task), t.instances, t.dwpc, _p_value(null, p, t), weights[str(p)] * dwpc.strength(t.dwpc).item())
+            for p, t in totals.items()
+        ],
+        columns=_METAPATH_COLUMNS,
+    ).sort_values("weight", ascending=False, ignore_index=True)
+
+    table = browsing.path_table(found).assign(share=[i.dwpc / totals[i.metapath].dwpc for i in found])
+    of_metapath = summary.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
+    table = table.assign(weight=table.pop("share") * of_metapath["weight"], dwpc=[i.dwpc for i in found])
+    table = table.assign(kind=pd.Categorical(of_metapath["kind"], KINDS), metapath_weight=of_metapath["weight"], p=of_metapath["p"])
+    table = table.sort_values(["kind", "weight", "dwpc"], ascending=[True, False, False])
+    table = table.groupby("kind", observed=True).head(limit)
+    instances = [found[place] for place in table.index]
+    if live.model.startswith("mignn2cds") and not known:
+        table = pd.concat([_attended_paths(workspace, run, head, tail), table])
+
+    rows = run.table("scores", tail=tail.id, head=head.id).to_dict("records")
+    prediction = {str(key): value for key, value in rows[0].items()} if rows and not known else None
+    return Explanation(head, tail, known, prediction, summary, instances, table.reset_index(drop=True))
+
+
+def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node, Node]:
+    kinds = [kind for task in TASKS.values() for kind in (task.head, task.tail)]
+    one = naming.find(workspace, first, kinds)
+    task = predictions.task_of(one.type)
+    if one.type == task.head:
+        return task, one, naming.find(workspace, second, [task.tail])
+    return task, naming.find(workspace, second, [task.head]), one
+
+
+def _kind(metapath: Metapath, task: Relation) -> str:
+    return KINDS[min(metapath.relations.count(task), 2)]
+
+
+def _p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
+    """The chance of so high a DWPC between nodes of these degrees in a permuted graph.
+
+    As in Hetionet, the null is the share of pairs with any path times a gamma fitted to theirs.
+    """
+    head_group, tail_group = dwpc.degree_group([total.start_degree, total.end_degree])
+    rows = null[null["metapath"] == str(metapath)]
+    distance = (rows["head_group"] - head_group).abs() + (rows["tail_group"] - tail_group).abs()
+    nearest = rows[distance == distance.min()]
+    pairs, nonzero, summed, squares = nearest[["pairs", "nonzero", "total", "squares"]].sum()
+    any_path = float((nonzero + 1) / (pairs + 1))
+    variance = (squares - summed**2 / nonzero) / (nonzero - 1) if nonzero > 2 else 0
+    if variance <= 1e-6 * squares / max(nonzero, 1):
+        return any_path
+    mean = summed / nonzero
+    return any_path * float(gammaincc(mean**2 / variance, total.dwpc * mean / variance))
+
+
+def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node) -> pd.DataFrame:
+    """MiGNN2CDS's own explanation. Its instances are not in the graph, so the model is run again."""
+    import torch
+    from safetensors.torch import load_file
+
+    from mirlink.gnn import models
+    from mirlink.gnn.links import Links
+    from mirlink.gnn.network import Network
+    from mirlink.gnn.scoring import Scorer
+
+    facts, graph = run.facts(), export.for_models(workspace)
+    if graph.fingerprint() != facts["fingerprint"]:
+        raise NotReadyError("The graph has changed since this run. Train again to explain its pairs.")
+    task = TASKS[facts["task"]]
+    network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
+    model = models.recipe(facts["model"]).build(network)
+    if not isinstance(model, models.MiGNN2CDS):
+        raise InputError(f"{facts['model']} has no bags of instances.")
+    model.load_state_dict(load_file(run.weights))
+    heads, tails = graph.nodes[task.head], graph.nodes[task.tail]
+    pair = heads.index.get_indexer([head.id]), tails.index.get_indexer([tail.id])
+    rows = []
+    for like_head, like_tail, weight in model.top_instances(Scorer(model, network).state, *pair):
+        ids = [head.id, heads.index[like_head], tails.index[like_tail], tail.id]
+        names = [head.name, heads["name"].iloc[like_head], tails["name"].iloc[like_tail], tail.name]
+        metapath = "-".join([task.head, task.head, task.tail, task.tail])
+        rows.append((metapath, ids, names, [], " > ".join(names), weight, "attended"))
+    return pd.DataFrame(rows, columns=["metapath", "nodes", "names", "pmids", "path", "weight", "kind"])

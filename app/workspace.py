@@ -1,0 +1,89 @@
+"""A workspace: its database, its data files and its resolver, each opened when first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Self
+
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Identity
+from mirlink.core.names.resolver import Resolver
+from mirlink.core.settings import Settings
+from mirlink.cypher import store
+from mirlink.cypher.database import Database
+from mirlink.cypher.server import ManagedServer
+from mirlink.loaders import mapping, vocabularies
+from mirlink.loaders.files import DataFiles
+
+
+@dataclass(frozen=True)
+class ServerStatus:
+    running: bool
+    uri: str | None
+    pid: int | None
+    password_file: str | None
+
+
+class Workspace:
+    def __init__(self, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings.from_environment()
+        self.data = DataFiles(self.settings.cache, self.settings.data_dir)
+        self._server = ManagedServer(self.settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Disconnect. The managed server keeps running."""
+        if database := vars(self).pop("database", None):
+            database.close()
+
+    @cached_property
+    def database(self) -> Database:
+        if self.settings.own_server:
+            way_out = "Check the server, and NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."
+            return Database(self.settings.own_server, way_out)
+        way_out = f"Run `mirlink db start`. Its password is read from {self._server.password_file}."
+        return Database(self._server.start(), way_out)
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        path = self.settings.mapping or self.settings.home / "names.csv"
+        overrides = mapping.read(path) if self.settings.mapping or path.exists() else {}
+        return Resolver(partial(vocabularies.load, self.data), overrides)
+
+    def resolver_for(self, identity: Identity | None) -> Resolver | None:
+        return self.resolver if identity is Identity.RESOLVED else None
+
+    def server_status(self) -> ServerStatus:
+        if own := self.settings.own_server:
+            return ServerStatus(self.database.answers(), own.uri, None, None)
+        pid = self._server.pid
+        if pid is None:
+            return ServerStatus(False, None, None, None)
+        return ServerStatus(True, self._server.uri, pid, str(self._server.password_file))
+
+    def start_server(self, port: int | None = None) -> None:
+        self._managed_server().start(port)
+
+    def stop_server(self) -> None:
+        self.close()
+        self._managed_server().stop()
+
+    def reset(self) -> None:
+        """Delete the graph and its predictions. Saved runs stay."""
+        if self.settings.own_server:
+            self.database.write(store.erase)
+        else:
+            self.close()
+            self._server.erase()
+
+    def _managed_server(self) -> ManagedServer:
+        if self.settings.own_server:
+            raise InputError(
+                "NEO4J_URI selects your own server, which mirlink neither starts nor stops. "
+                "Unset it to use the managed one."
+            )
+        return self._server

@@ -1,0 +1,57 @@
+"""What the commands share. They import the rest only when they run, so that help is instant."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from mirlink.core.schema import TASKS
+from mirlink.core.settings import Settings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from mirlink.workspace import Workspace
+
+format_option = click.option(
+    "--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
+)
+task_option = click.option(
+    "--task",
+    type=click.Choice(list(TASKS)),
+    default="mirna-disease",
+    show_default=True,
+    help="The relation to predict.",
+)
+device_option = click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
+mapping_option = click.option(
+    "--mapping",
+    type=click.Path(path_type=Path),
+    help="Your own table of type, name and id. [default: names.csv in the workspace]",
+)
+from_option = click.option(
+    "--from",
+    "edited",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Your edited copy of the dataset's folder.",
+)
+
+
+def workspace(mapping: Path | None = None) -> "Workspace":
+    """The environment's workspace, open until the command ends."""
+    from mirlink.workspace import Workspace
+
+    settings = replace(Settings.from_environment(), mapping=mapping)
+    return click.get_current_context().with_resource(Workspace(settings))
+
+
+def show(rows: "pd.DataFrame", style: str, brief: Sequence[str] = ()) -> None:
+    from mirlink.cli import output
+
+    output.show(rows, style, brief)
+
+
+def notify(message: str) -> None:
+    click.echo(message, err=True)

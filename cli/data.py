@@ -1,0 +1,121 @@
+"""`mirlink load`, `sources` and `resolve`."""
+
+from pathlib import Path
+
+import click
+
+from mirlink.cli.common import format_option, from_option, mapping_option, show, workspace
+from mirlink.core.errors import InputError
+from mirlink.core.schema import LABELS
+
+
+@click.command()
+@click.argument("what", metavar="DATASET|FILE")
+@from_option
+@click.option("--relation", help="The relation that your own file holds, such as mirna-disease.")
+@click.option("--source", help="Whose evidence this is. [default: the provider, or the file's name]")
+@click.option("--as-published", is_flag=True, help="Keep names as written, instead of resolving them.")
+@click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
+@click.option("--skipped", type=click.Path(dir_okay=False, path_type=Path), help="Save the skipped rows in this new CSV file.")
+@mapping_option
+@click.option("--columns", metavar="HEAD,TAIL", help="The two columns, by heading or by number from 1.")
+@click.option("--header/--no-header", default=None, help="Whether the first row is a header.")
+@click.option("--separator", help="One character, or `tab`.")
+@click.option("--sheet", help="The sheet of a workbook.")
+@format_option
+def load(
+    what: str,
+    edited: Path | None,
+    relation: str | None,
+    source: str | None,
+    as_published: bool,
+    dry_run: bool,
+    skipped: Path | None,
+    mapping: Path | None,
+    columns: str | None,
+    header: bool | None,
+    separator: str | None,
+    sheet: str | None,
+    style: str,
+) -> None:
+    """Load a dataset (human, zou, hmdd32, circrna-drug), a provider's file, or your own edges.
+
+    Loading a source again replaces its evidence for that relation.
+    """
+    from mirlink import loading
+    from mirlink.cli import output
+    from mirlink.core.graph import Identity
+    from mirlink.loaders.columns import Layout
+    from mirlink.loaders.datasets import DATASETS
+
+    identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
+    options = loading.FileOptions(relation, source, sheet, _separator(separator), Layout(_two(columns), header))
+    if what in DATASETS and options != loading.FileOptions():
+        raise InputError(f"{what} is a dataset, and takes none of the options that describe a file.")
+    if what not in DATASETS and not Path(what).exists():
+        raise InputError(f"{what} is neither a file nor a dataset ({', '.join(DATASETS)}).")
+    if what not in DATASETS and edited:
+        raise InputError("--from is for datasets. Give a file by its path alone.")
+    if skipped and (skipped.exists() or not skipped.parent.is_dir()):
+        raise InputError(f"--skipped needs a new file in a folder that exists, and {skipped} is not.")
+    if what in DATASETS:
+        loaded = loading.load_dataset(workspace(mapping), what, identity, edited, dry_run)
+    else:
+        loaded = loading.load_file(workspace(mapping), Path(what), options, identity, dry_run)
+    show(loaded.report, style)
+    if skipped:
+        with skipped.open("x", encoding="utf-8", newline="") as file:
+            output.write_csv(loaded.skipped, file)
+
+
+@click.group()
+def sources() -> None:
+    """List or remove the sources of the graph's evidence."""
+
+
+@sources.command("list")
+@format_option
+def list_sources(style: str) -> None:
+    """Show how many pairs of each relation each source supports."""
+    from mirlink import loading
+
+    show(loading.sources(workspace()), style, ["source", "relation", "pairs", "changed_at"])
+
+
+@sources.command()
+@click.argument("name")
+@format_option
+def remove(name: str, style: str) -> None:
+    """Take out a source's evidence. Edges that another source supports stay."""
+    from mirlink import loading
+
+    show(loading.remove_source(workspace(), name), style)
+
+
+@click.command()
+@click.argument("names", nargs=-1, required=True)
+@click.option("--type", "kind", type=click.Choice(list(LABELS), case_sensitive=False), required=True)
+@mapping_option
+@format_option
+def resolve(names: tuple[str, ...], kind: str, mapping: Path | None, style: str) -> None:
+    """Show what names mean."""
+    from mirlink import naming
+
+    show(naming.resolve(workspace(mapping), names, kind), style, ["input", "status", "id", "name", "note"])
+
+
+def _two(columns: str | None) -> tuple[str, str] | None:
+    if columns is None:
+        return None
+    if columns.count(",") != 1:
+        raise InputError("--columns takes two columns, as in --columns 2,1 or --columns miRNA,Disease.")
+    head, tail = columns.split(",")
+    return head.strip(), tail.strip()
+
+
+def _separator(text: str | None) -> str | None:
+    if text in ("tab", r"\t"):
+        return "\t"
+    if text is not None and (len(text) != 1 or text in '"\r\n'):
+        raise InputError("--separator takes one character, or `tab`.")
+    return text

@@ -1,0 +1,74 @@
+"""`mirlink query`, `metapaths` and `paths`."""
+
+import json
+from typing import Any
+
+import click
+
+from mirlink.cli.common import format_option, notify, show, workspace
+from mirlink.core.errors import InputError
+
+metapath_option = click.option(
+    "--metapath", "chosen", multiple=True, help="Such as mirna-lncrna-mrna-disease. May be repeated."
+)
+through_option = click.option("--through", metavar="NODE", help="Only paths through this node.")
+all_option = click.option(
+    "--all", "every", is_flag=True, help="Every metapath of 2 or 3 hops that the schema allows."
+)
+
+
+@click.command()
+@click.argument("cypher")
+@click.option("--param", "parameters", multiple=True, metavar="K=V", help="V is read as JSON if it is that, else as text.")
+@format_option
+def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
+    """Run a Cypher query that only reads."""
+    from mirlink import browsing
+
+    show(browsing.query(workspace(), cypher, dict(map(_parameter, parameters))), style)
+
+
+@click.command()
+@click.argument("start", metavar="NODE")
+@click.argument("end", metavar="[NODE]", required=False)
+@metapath_option
+@through_option
+@all_option
+@format_option
+def metapaths(start: str, end: str | None, chosen: tuple[str, ...], through: str | None, every: bool, style: str) -> None:
+    """Count the instances of each metapath between two nodes, or from one."""
+    from mirlink import browsing
+
+    show(browsing.count_metapaths(workspace(), browsing.PathQuery(start, end, chosen, through, every)), style)
+
+
+@click.command()
+@click.argument("start", metavar="NODE")
+@click.argument("end", metavar="[NODE]", required=False)
+@metapath_option
+@through_option
+@all_option
+@click.option("--limit", default=50, show_default=True)
+@format_option
+def paths(
+    start: str, end: str | None, chosen: tuple[str, ...], through: str | None, every: bool, limit: int, style: str
+) -> None:
+    """List paths between two nodes, or from one, those through hubs last."""
+    from mirlink import browsing
+
+    found = browsing.list_paths(workspace(), browsing.PathQuery(start, end, chosen, through, every), limit)
+    show(browsing.path_table(found.shown), style, ["metapath", "path", "pmids"])
+    if found.left_out:
+        notify(f"{found.left_out:,} more paths are left out. Raise --limit to see them.")
+    elif not found.shown:
+        notify("There is no such path.")
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    key, equals, value = text.partition("=")
+    if not key or not equals:
+        raise InputError(f"--param takes NAME=VALUE, not {text!r}.")
+    try:
+        return key, json.loads(value, parse_constant=str)
+    except ValueError:
+        return key, value

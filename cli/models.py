@@ -1,0 +1,133 @@
+"""`mirlink train`, `predict`, `explain` and `evaluate`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from mirlink.cli.common import device_option, format_option, from_option, notify, show, task_option, workspace
+from mirlink.core.errors import InputError
+from mirlink.core.schema import TASKS
+
+HEADLINE = ("auc", "ap", "mrr", "hits10", "precision20")
+PREDICTION_COLUMNS = ("score", "rank", "popularity_rank", "lift", "stability", "novelty")
+_MODEL_HELP = "mirlink, couplemda, gonnmda, mignn2cds or a baseline; options follow a colon, as in couplemda:width=64."
+
+
+@click.command()
+@task_option
+@click.option("--model", default="mirlink", show_default=True, help=_MODEL_HELP)
+@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+@device_option
+@click.option("--publish/--no-publish", default=True, help="Whether its predictions go live.")
+@format_option
+def train(task: str, model: str, seed: int, device: str, publish: bool, style: str) -> None:
+    """Test a model on held-out links, train it on all, save the run and publish it."""
+    import pandas as pd
+
+    from mirlink import training
+    from mirlink.cli import output
+
+    trained = training.train(workspace(), training.TrainOptions(TASKS[task], model, seed, device, publish))
+    output.write_table(output.with_spreads(trained.metrics, HEADLINE), sys.stderr)
+    show(pd.DataFrame([{"run": trained.run, "model": trained.model, "status": trained.status}]), style)
+
+
+@click.command()
+@click.option("--disease", metavar="NAME")
+@click.option("--mirna", metavar="NAME")
+@click.option("--drug", metavar="NAME")
+@click.option("--circrna", metavar="NAME")
+@click.option("--all", "everything", is_flag=True, help="Every pair of the task that is not known.")
+@task_option
+@click.option("--top", type=click.IntRange(1), help="[default: 20; with --all, no limit]")
+@click.option("--specific", is_flag=True, help="Rank by the lift over popularity.")
+@format_option
+def predict(everything: bool, task: str, top: int | None, specific: bool, style: str, **names: str | None) -> None:
+    """Rank the candidates of one node, from the published run."""
+    from mirlink import predictions
+
+    given = {kind: name for kind, name in names.items() if name is not None}
+    if len(given) + everything != 1 or (everything and specific):
+        raise InputError("Give one of --disease, --mirna, --drug and --circrna, or else --all without --specific.")
+    if everything:
+        rows = predictions.predict_all(workspace(), TASKS[task], top)
+    else:
+        [(kind, name)] = given.items()
+        rows = predictions.predict(workspace(), kind, name, top or 20, specific)
+    show(rows, style, [*rows.columns[2:4], *PREDICTION_COLUMNS, "cold_start"])
+
+
+@click.command()
+@click.argument("first", metavar="MIRNA|CIRCRNA")
+@click.argument("second", metavar="DISEASE|DRUG")
+@click.option("--limit", type=click.IntRange(1, 10_000), default=5, show_default=True, help="Paths of each kind.")
+@format_option
+def explain(first: str, second: str, limit: int, style: str) -> None:
+    """Show the paths that carry a prediction."""
+    from mirlink import explanation
+    from mirlink.cli import output
+
+    found = explanation.explain(workspace(), first, second, limit)
+    notify(found.verdict)
+    if len(found.metapaths):
+        output.write_table(found.metapaths, sys.stderr)
+        notify("")
+    show(found.paths, style, ["kind", "weight", "path", "pmids"])
+
+
+@click.command()
+@click.option("--dataset", help="human, zou, hmdd32, circrna-drug, lastfm, dblp or amazon. [default: the workspace's graph]")
+@from_option
+@task_option
+@click.option("--model", "models", multiple=True, help=f"May be repeated. {_MODEL_HELP}")
+@click.option("--protocol", default="paper", show_default=True, help="paper, matched, temporal, temporal-dated, cold-disease or cold-mirna.")
+@click.option("--seeds", type=click.IntRange(1, 1000), help="How many seeds or folds to run. [default: 5, or all --folds]")
+@click.option("--folds", type=click.IntRange(2, 50), help="Cross-validate with this many folds.")
+@click.option("--hide-disease", metavar="NAME", help="Hide this disease's miRNAs, and show where they land.")
+@click.option("--hide", type=click.Choice(["all", "half"]), default="all", show_default=True)
+@click.option("--leak-similarities", is_flag=True, help="To measure the leak: build similarities from test links too.")
+@click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="A new folder for the curves and the per-pair scores.")
+@device_option
+@format_option
+def evaluate(
+    dataset: str | None,
+    edited: Path | None,
+    task: str,
+    models: tuple[str, ...],
+    protocol: str,
+    seeds: int | None,
+    folds: int | None,
+    hide_disease: str | None,
+    hide: str,
+    leak_similarities: bool,
+    save: Path | None,
+    device: str,
+    style: str,
+) -> None:
+    """Compare models with each other and with popularity, on held-out links."""
+    from mirlink import evaluation
+    from mirlink.cli import output
+
+    data = evaluation.Data(dataset, edited, TASKS[task])
+    experiment = evaluation.Experiment(models, protocol, seeds, folds, device, leak_similarities)
+    if hide_disease:
+        if protocol != "paper" or seeds or folds or save or leak_similarities:
+            raise InputError("--hide-disease is a protocol of its own, run once. It takes only --hide and --model.")
+        share = 1 if hide == "all" else 0.5
+        show(evaluation.hide_disease(workspace(), data, experiment, hide_disease, share), style)
+        return
+    if save:
+        save.mkdir(parents=True, exist_ok=True)
+        if any(save.iterdir()):
+            raise InputError(f"{save} is not empty. Give --save a new folder.")
+    comparison = evaluation.evaluate(workspace(), data, experiment)
+    if style == "table":
+        show(output.with_spreads(comparison.summary, HEADLINE), style)
+        click.echo()
+        at_threshold = ("accuracy", "precision", "recall", "specificity", "f1")
+        show(output.with_spreads(comparison.summary, at_threshold), style)
+    else:
+        show(comparison.summary, style)
+    if save:
+        evaluation.save(comparison, save)

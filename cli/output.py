@@ -1,0 +1,84 @@
+"""Rows as a table, CSV or JSON."""
+
+import json
+import sys
+from collections.abc import Sequence
+from typing import Any, TextIO
+
+import pandas as pd
+
+from mirlink.core.names.text import one_line
+
+_LISTED_IN_TABLES = 4
+_CHUNK_ROWS = 200_000
+
+
+def show(rows: pd.DataFrame, style: str, brief: Sequence[str] = ()) -> None:
+    """Print rows. A table, being for people, keeps to the `brief` columns if any are given."""
+    if style == "json":
+        write_json(rows, sys.stdout)
+    elif style == "csv":
+        write_csv(rows, sys.stdout)
+    else:
+        write_table(rows[[name for name in brief if name in rows]] if brief else rows, sys.stdout)
+
+
+def write_json(rows: pd.DataFrame, stream: TextIO) -> None:
+    stream.write("[")
+    for start in range(0, len(rows), _CHUNK_ROWS):
+        chunk = rows[start : start + _CHUNK_ROWS]
+        text = chunk.to_json(orient="records", date_format="iso", double_precision=15, force_ascii=False)
+        stream.write("," * bool(start) + text[1:-1])
+    stream.write("]\n")
+
+
+def write_csv(rows: pd.DataFrame, stream: TextIO) -> None:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    cells = {name: _csv_column(rows[name]) for name in rows.columns}
+    header = pd.Series(rows.columns, dtype=object).map(_csv_cell).tolist()
+    pd.DataFrame(cells).to_csv(stream, index=False, header=header, lineterminator="\n")
+
+
+def write_table(rows: pd.DataFrame, stream: TextIO) -> None:
+    columns = []
+    for name in rows.columns:
+        values = rows[name].infer_objects()
+        texts = [one_line(str(name)), *map(_table_cell, values.tolist())]
+        width = max(map(len, texts))
+        align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
+        columns.append([align(text, width) for text in texts])
+    stream.writelines("  ".join(line).rstrip() + "\n" for line in zip(*columns, strict=True))
+
+
+def with_spreads(summary: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
+    """Metrics for people: `mean ± sd`, and a line of its own for the figures without twin names."""
+    lines = []
+    for suffix, pairs in (("_no_twins", "without twins"), ("", "all")):
+        for row in summary.to_dict("records") if f"auc{suffix}" in summary else ():
+            line = {"model": row["model"], "protocol": row["protocol"], "test pairs": pairs}
+            for metric in metrics:
+                spread = f" ± {row[f'{metric}{suffix}_sd']:.3f}" if row.get("splits", 1) > 1 else ""
+                line[metric] = f"{row[metric + suffix]:.3f}{spread}"
+            lines.append(line)
+    table = pd.DataFrame(lines)
+    return table if "auc_no_twins" in summary else table.drop(columns="test pairs")
+
+
+def _csv_column(values: "pd.Series[Any]") -> "pd.Series[Any]":
+    return values if pd.api.types.is_numeric_dtype(values) else values.map(_csv_cell, na_action="ignore")
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False)
+    runs_as_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if runs_as_formula else value
+
+
+def _table_cell(value: Any) -> str:
+    if isinstance(value, list):
+        more = len(value) - _LISTED_IN_TABLES
+        return ", ".join(map(_table_cell, value[:_LISTED_IN_TABLES])) + (f" and {more} more" if more > 0 else "")
+    if isinstance(value, float):
+        return "" if value != value else f"{value:.3f}" if abs(value) >= 0.1 else f"{value:.3g}"
+    return "" if value is None else one_line(str(value))

@@ -1,0 +1,43 @@
+"""`mirlink serve` and `demo`."""
+
+import click
+
+from mirlink.cli.common import notify, show, workspace
+from mirlink.cli.models import HEADLINE, PREDICTION_COLUMNS
+from mirlink.core.settings import Settings
+
+host_option = click.option("--host", default="127.0.0.1", show_default=True)
+port_option = click.option("--port", type=click.IntRange(0, 65535), default=8050, show_default=True)
+
+
+@click.command()
+@host_option
+@port_option
+def serve(host: str, port: int) -> None:
+    """Serve the dashboard."""
+    from mirlink.dashboard import server
+
+    server.serve(workspace(), host, port)
+
+
+@click.command()
+@click.option("--no-serve", is_flag=True, help="Stop before the dashboard.")
+@port_option
+def demo(no_serve: bool, port: int) -> None:
+    """Load the human knowledge base, train, publish, and serve the dashboard."""
+    from mirlink.cli import output
+    from mirlink.demo import EXAMPLE_NOTICE, run
+
+    result = run(Settings.from_environment())
+    with result.workspace:
+        if result.is_example:
+            click.echo(f"\n{EXAMPLE_NOTICE}")
+        click.echo("\nOn held-out links:")
+        show(output.with_spreads(result.metrics, HEADLINE), "table")
+        click.echo(f"\nThe top ten for {result.top_ten['disease_name'].iloc[0]}:")
+        show(result.top_ten, "table", ["mirna_name", *PREDICTION_COLUMNS])
+        notify("\nNeo4j keeps running; `mirlink db stop` stops it.")
+        if not no_serve:
+            from mirlink.dashboard import server
+
+            server.serve(result.workspace, "127.0.0.1", port)

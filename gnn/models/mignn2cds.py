@@ -1,0 +1,171 @@
+"""MiGNN2CDS: a pair is a bag of pseudo-metapaths, head - similar head - similar tail - tail."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import GraphConv, HeteroConv
+
+from mirlink.core.errors import InputError
+from mirlink.gnn import similarity
+from mirlink.gnn.data import Indices
+from mirlink.gnn.models.base import Config, Model
+from mirlink.gnn.models.layers import mlp, rows
+from mirlink.gnn.network import Hop, Network
+
+_SIDES = ("head", "tail")
+
+
+@dataclass(frozen=True)
+class MiConfig(Config):
+    epochs: int = 60
+    patience: int = 10
+    steps: int = 8
+    learning_rate: float = 0.003
+    width: int = 128
+    layers: int = 2
+    neighbours: int = 5
+    top_instances: int = 3
+    dropout: float = 0.4
+    projector: str = "bitrans"
+    """Or `sum`, `mean` or `linear`."""
+    residual: bool = True
+    attention: bool = True
+    instance_predictor: bool = True
+
+
+@dataclass(frozen=True)
+class Halves:
+    """Every projector is linear, so an instance is the sum of a head's half and a tail's half."""
+
+    members: list[Indices]
+    """For heads and for tails, [nodes, 1 + neighbours]: each node, then those most like it."""
+    vectors: list[Tensor]
+    """For heads and for tails, [nodes, 1 + neighbours, 2 x width]."""
+    keys: list[Tensor]
+    """The same, through the attention's linear map."""
+
+
+class MiGNN2CDS(Model[MiConfig, Halves]):
+    defaults = MiConfig()
+    uses_similarities = True
+    variants: ClassVar = {
+        "-sum": {"projector": "sum"},
+        "-mean": {"projector": "mean"},
+        "-linear": {"projector": "linear"},
+        "-hgcn": {"layers": 0},
+        "-res": {"residual": False},
+        "-attn": {"attention": False},
+        "-multi": {"instance_predictor": False},
+    }
+    batch_pairs = 2048
+
+    def __init__(self, network: Network, config: MiConfig) -> None:
+        super().__init__(network, config)
+        if config.projector not in ("bitrans", "sum", "mean", "linear"):
+            raise InputError("The projector is one of bitrans, sum, mean and linear.")
+        width = config.width
+        self.kinds = network.task.head, network.task.tail
+        sizes = [len(similarity.landmarks(network, kind)) for kind in self.kinds]
+        edge_types = [(source, "to", target) for source in _SIDES for target in _SIDES]
+        self.inputs = nn.ModuleList(nn.Linear(size, width) for size in sizes)
+        self.convs = nn.ModuleList(
+            HeteroConv({edge_type: GraphConv(width, width, aggr="mean") for edge_type in edge_types})
+            for _ in range(config.layers)
+        )
+        kept_layers = config.layers + 1 if config.residual else 1
+        self.merge = nn.ModuleList(nn.Linear(kept_layers * width, width) for _ in _SIDES)
+        self.dropout = nn.Dropout(config.dropout)
+        if config.projector == "bitrans":
+            self.project = nn.ModuleList(nn.Linear(width, width) for _ in _SIDES)
+        elif config.projector == "linear":
+            self.project = nn.ModuleList(nn.Linear(2 * width, 2 * width) for _ in _SIDES)
+        if config.attention:
+            self.key = nn.Linear(2 * width, max(width // 4, 1))
+            self.query = nn.Linear(self.key.out_features, 1, bias=False)
+        self.bag_predictor = mlp(2 * width, width, 1)
+        if config.instance_predictor:
+            self.bilinear = nn.Linear(width, width, bias=False)
+
+    def encode(self, network: Network) -> Halves:
+        fused = [_fused_similarity(network, kind) for kind in self.kinds]
+        members = [self._members(network, k, table) for k, table in zip(self.kinds, fused, strict=True)]
+        nodes = self._embed(network, fused, members)
+        vectors = [self._half(side, nodes[side], members[side]) for side in (0, 1)]
+        return Halves(members, vectors, [self.key(v) for v in vectors] if self.config.attention else [])
+
+    def decode(self, network: Network, state: Halves, heads: Indices, tails: Indices) -> Tensor:
+        of_head, of_tail = rows(state.vectors[0], heads), rows(state.vectors[1], tails)
+        weights = self.bag_weights(state, heads, tails)
+        bag = weights.sum(dim=2)[:, None] @ of_head + weights.sum(dim=1)[:, None] @ of_tail  # Eq. 21
+        logits: Tensor = self.bag_predictor(bag[:, 0])[:, 0]
+        if not self.config.instance_predictor:
+            return logits
+        top = weights.flatten(1).topk(min(self.config.top_instances, weights[0].numel()))
+        pair, size = torch.arange(len(heads), device=logits.device)[:, None], weights.shape[2]
+        instances = of_head[pair, top.indices // size] + of_tail[pair, top.indices % size]
+        forward, backward = instances.chunk(2, dim=2)
+        scores = (self.bilinear(forward) * backward).sum(dim=2)  # Eq. 23
+        shares = top.values / top.values.sum(dim=1, keepdim=True)
+        return (logits + (shares * scores).sum(dim=1)) / 2  # Eq. 24 and 25
+
+    def bag_weights(self, state: Halves, heads: Indices, tails: Indices) -> Tensor:
+        """[pairs, head's members, tail's members]: the attention over each bag (eq. 19 and 20)."""
+        shape = len(heads), state.members[0].shape[1], state.members[1].shape[1]
+        if not self.config.attention:
+            return state.vectors[0].new_full(shape, 1 / (shape[1] * shape[2]))
+        keys = rows(state.keys[0], heads)[:, :, None] + rows(state.keys[1], tails)[:, None]
+        weights: Tensor = self.query(keys.tanh()).flatten(1).softmax(dim=1).view(shape)
+        return weights
+
+    @torch.no_grad()
+    def top_instances(self, state: Halves, head: Indices, tail: Indices) -> list[tuple[int, int, float]]:
+        """For one pair, the two inner nodes and the attention of the instances with the most."""
+        [weights] = self.bag_weights(state, head, tail).cpu().numpy()
+        best = np.argsort(-weights, axis=None)[: self.config.top_instances]
+        [of_head], [of_tail] = state.members[0][head], state.members[1][tail]
+        places = zip(*np.unravel_index(best, weights.shape), strict=True)
+        return [(int(of_head[i]), int(of_tail[j]), float(weights[i, j])) for i, j in places]
+
+    def _members(self, network: Network, kind: str, fused: similarity.Similarity) -> Indices:
+        chosen = similarity.landmarks(network, kind)
+        others = fused.copy()
+        others[chosen, np.arange(len(chosen))] = -np.inf
+        nearest = torch.from_numpy(others).topk(min(self.config.neighbours, len(chosen) - 1)).indices
+        return np.c_[np.arange(len(fused)), chosen[nearest.numpy()]]
+
+    def _embed(
+        self, network: Network, fused: list[similarity.Similarity], members: list[Indices]
+    ) -> list[Tensor]:
+        """Eq. 11 to 13."""
+        linked = network.edge_index(Hop(network.task, network.task.head))
+        edges = {("tail", "to", "head"): linked, ("head", "to", "tail"): linked.flip(0)}
+        for side, table in zip(_SIDES, members, strict=True):
+            alike = np.stack([table[:, 1:].ravel(), table[:, 0].repeat(table.shape[1] - 1)])
+            edges[side, "to", side] = network.tensor(alike)
+        layers = [{s: f(network.tensor(x)) for s, f, x in zip(_SIDES, self.inputs, fused, strict=True)}]
+        for conv in self.convs:
+            layers.append({s: self.dropout(x.relu()) for s, x in conv(layers[-1], edges).items()})
+        kept = layers if self.config.residual else layers[-1:]
+        return [merge(torch.cat([x[s] for x in kept], dim=1)) for s, merge in zip(_SIDES, self.merge, strict=True)]
+
+    def _half(self, side: int, nodes: Tensor, members: Indices) -> Tensor:
+        """One end's and its neighbour's terms in the two directed vectors of eq. 16 to 18."""
+        member = rows(nodes, members)
+        end = nodes[:, None].expand_as(member)
+        match self.config.projector:
+            case "bitrans":
+                leaving, arriving = self.project[side]((end + member) / 2) / 4, member / 4 + end / 2
+                return torch.cat([leaving, arriving] if side == 0 else [arriving, leaving], dim=2)
+            case "linear":
+                projected: Tensor = self.project[side](torch.cat([end, member], dim=2))
+                return projected
+            case projector:
+                return (end + member).repeat(1, 1, 2) / (4 if projector == "mean" else 1)
+
+
+def _fused_similarity(network: Network, kind: str) -> similarity.Similarity:
+    """Eq. 8 and 9."""
+    return similarity.intrinsic(network, kind) + similarity.gaussian(network, kind)

@@ -1,0 +1,95 @@
+"""Every pair that is not known, scored, ranked, and marked with how far to trust it."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from mirlink.gnn.calibration import Calibration
+from mirlink.gnn.data import Indices
+from mirlink.gnn.links import adjacency
+from mirlink.gnn.models.counting import log_popularity
+from mirlink.gnn.network import Network
+from mirlink.gnn.scoring import Scorer, Scores
+
+NOVELTY = ("subtype", "parent", "family", "novel")
+"""The first that applies: known for a subtype of the disease, for a parent of it, for another
+miRNA of the family, or none of these."""
+STABLE_WITHIN = 20
+
+
+def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
+    """A few tails at a time, each with its heads from the best down."""
+    network, links = scorer.network, scorer.network.links
+    head_ids, tail_ids = (network.nodes[kind].index for kind in (network.task.head, network.task.tail))
+    popularity = log_popularity(links)
+    relatives = _known_for_relatives(network)
+    for tails in scorer.blocks(np.arange(links.shape[1])):
+        known = links.columns(tails)
+        members = scorer.members(tails)
+        logits = members.mean(axis=0)
+        order = np.argsort(np.where(known, np.inf, -logits).T, axis=1, kind="stable")
+        column, place = np.nonzero(np.arange(len(known)) < (~known).sum(axis=0)[:, None])
+        head = order[column, place]
+        nearness = np.stack([*(table[:, tails].toarray() > 0 for table in relatives), ~known])
+        yield pd.DataFrame(
+            {
+                "head": pd.Categorical.from_codes(head, head_ids),
+                "tail": pd.Categorical.from_codes(tails[column], tail_ids),
+                "score": calibration.chances(logits, links, tails)[head, column].astype(np.float32),
+                "rank": (place + 1).astype(np.int32),
+                "popularity_rank": _popularity_ranks(links.head_degrees, known)[head, column],
+                "lift": np.exp(logits[head, column] - popularity[head]).astype(np.float32),
+                "stability": _stability(members, known, head, column, place + 1),
+                "novelty": pd.Categorical.from_codes(nearness.argmax(axis=0)[head, column], NOVELTY),
+                "cold_start": (links.head_degrees[head] == 0) | (links.tail_degrees[tails[column]] == 0),
+            }
+        )
+
+
+def _popularity_ranks(degrees: Indices, known: "np.typing.NDArray[np.bool_]") -> "np.typing.NDArray[np.int32]":
+    """[heads, tails]: 1 + the number of a tail's candidates with more known links."""
+    order = np.argsort(-degrees, kind="stable")
+    better = np.searchsorted(-degrees[order], -degrees, "left")
+    candidates = np.cumsum(np.r_[np.zeros((1, known.shape[1]), bool), ~known[order]], 0, np.int32)
+    return candidates[better] + 1
+
+
+def _stability(
+    members: Scores, known: "np.typing.NDArray[np.bool_]", head: Indices, column: Indices, rank: Indices
+) -> "np.typing.NDArray[np.float32]":
+    """The share of seeds that put a pair in the top 20, or within twice its rank if that is lower."""
+    if len(members) == 1:
+        return np.full(len(head), np.nan, np.float32)
+    place = np.minimum(np.maximum(2 * rank, STABLE_WITHIN), len(known)) - 1
+    bars = -np.sort(np.where(known, np.inf, -members).swapaxes(1, 2), axis=2)
+    return np.asarray((members[:, head, column] >= bars[:, column, place]).mean(axis=0), np.float32)
+
+
+def _known_for_relatives(network: Network) -> list["csr_array"]:
+    """[heads, tails] for each of the first three kinds of `NOVELTY`: above 0 where it applies."""
+    linked, heads, tails = network.links.matrix, *(network.nodes[k] for k in (network.task.head, network.task.tail))
+    size = len(tails)
+    places = pd.Series(range(size)).groupby(tails.get("term", tails.index.to_series()).to_numpy()).indices
+    above = np.array(
+        [
+            (tail, other, steps)
+            for tail, ancestors in enumerate(tails.get("ancestors", ()))
+            for term, steps in ancestors.items()
+            for other in places.get(term, ())
+        ],
+        np.int64,
+    ).reshape(-1, 3)
+    parents = above[above[:, 2] == 1]
+    families, _ = pd.factorize(heads.get("family", pd.Series("", heads.index)).replace("", None))
+    [members] = np.nonzero(families >= 0)
+    membership = adjacency(members, families[members], (len(heads), len(heads)), False)
+    return [
+        table.tocsc()
+        for table in (
+            linked @ adjacency(above[:, 0], above[:, 1], (size, size), False),
+            linked @ adjacency(parents[:, 1], parents[:, 0], (size, size), False),
+            membership @ (membership.T @ linked),
+        )
+    ]

@@ -1,0 +1,34 @@
+"""A user's own table of names, which overrides the resolver."""
+
+from pathlib import Path
+
+from mirlink.core.errors import InputError
+from mirlink.core.names.text import fold
+from mirlink.core.schema import LABELS
+from mirlink.loaders import reader
+from mirlink.loaders.columns import heading, require_whole_names
+
+_COLUMNS = ("type", "name", "id")
+
+
+def read(path: Path) -> dict[tuple[str, str], str]:
+    """From a type and a name to the id, or other name, that it is to mean."""
+    table = reader.read(path)
+    header = next((row for row in table.rows if set(_COLUMNS) <= set(map(heading, row.cells))), None)
+    headings = list(map(heading, header.cells)) if header else _COLUMNS
+    columns = [headings.index(name) for name in _COLUMNS]
+    rows = [row for row in table.rows if header is None or row.line > header.line]
+    rows = [row for row in rows if not row.cells[0].startswith("#")]
+    require_whole_names(table, rows, header, columns)
+    mapping: dict[tuple[str, str], str] = {}
+    for row in rows:
+        kind, name, meant = map(row.cell, columns)
+        place = f"{path}, line {row.line}"
+        if kind.lower() not in LABELS or not name or not meant:
+            raise InputError(
+                f"{place}: a mapping has the columns type, name and id, and its type is one of "
+                f"{', '.join(LABELS)}."
+            )
+        if mapping.setdefault((kind.lower(), fold(name)), meant) != meant:
+            raise InputError(f"{place}: {name!r} is already mapped to something else.")
+    return mapping
