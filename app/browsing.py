@@ -11,10 +11,11 @@ from mirlink import naming
 from mirlink.core import metapaths
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
-from mirlink.core.schema import LABELS, MIRNA_DISEASE
-from mirlink.cypher import console, paths
+from mirlink.core.schema import LABELS, MIRNA_DISEASE, TASKS, Node, Relation, task_of
+from mirlink.cypher import console, nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance
+from mirlink.cypher.predictions import LiveRun, live_run, ranking
 from mirlink.workspace import Workspace
 
 MAX_PATHS = 100_000
@@ -39,6 +40,45 @@ class Paths:
     @property
     def left_out(self) -> int:
         return sum(self.counts.values()) - len(self.shown)
+
+
+@dataclass(frozen=True)
+class Overview:
+    nodes: dict[str, int]
+    edges: dict[Relation, int]
+    runs: dict[Relation, LiveRun]
+    examples: list[Node]
+    """The best studied diseases, or drugs."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    """A node with its links in the task that its type belongs to."""
+
+    node: Node
+    properties: dict[str, Any]
+    known: pd.DataFrame
+    predicted: pd.DataFrame
+    run: LiveRun | None
+
+
+def overview(workspace: Workspace) -> Overview:
+    def work(transaction: Transaction) -> Overview:
+        runs = {task: run for task in TASKS.values() if (run := live_run(transaction, task))}
+        examples = [node for task in TASKS.values() for node in nodes.best_studied(transaction, task, 4)]
+        return Overview(nodes.node_counts(transaction), nodes.edge_counts(transaction), runs, examples)
+
+    return workspace.database.read(work)
+
+
+def profile(workspace: Workspace, node: Node) -> Profile:
+    task = task_of(node.type)
+
+    def work(transaction: Transaction) -> Profile:
+        known, predicted = nodes.known(transaction, task, node), ranking(transaction, task, node)
+        return Profile(node, nodes.properties(transaction, node), known, predicted, live_run(transaction, task))
+
+    return workspace.database.read(work)
 
 
 def count_metapaths(workspace: Workspace, query: PathQuery) -> pd.DataFrame:

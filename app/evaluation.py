@@ -13,6 +13,7 @@ from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.gnn import models, protocols
 from mirlink.gnn.evaluation import run_trial, summary
+from mirlink.gnn.models import Recipe
 from mirlink.gnn.training import choose_device
 from mirlink.loaders import datasets
 from mirlink.workspace import Workspace
@@ -41,7 +42,7 @@ class Experiment:
     device: str = "auto"
     leak_similarities: bool = False
 
-    def recipes(self) -> list[models.Recipe]:
+    def recipes(self) -> list[Recipe]:
         names = dict.fromkeys(name.lower() for name in (*(self.models or [models.DEFAULT]), "popularity"))
         return [models.recipe(name) for name in names]
 

@@ -1,33 +1,35 @@
 """Why a pair is predicted: the paths that carry its score."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from math import nan
 from typing import Any
 
 import pandas as pd
 from scipy.special import gammaincc
 
-from mirlink import browsing, export, naming, predictions, runs
+from mirlink import browsing, export, naming, runs
 from mirlink.core import dwpc
 from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.metapaths import Metapath
-from mirlink.core.schema import TASKS, Node, Relation
+from mirlink.core.schema import TASKS, Node, Relation, task_of
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance, Total
+from mirlink.cypher.predictions import LiveRun, live_run
 from mirlink.workspace import Workspace
 
 KINDS = ("biological", "related disease", "similar profile")
 """Paths that use no link of the predicted kind; that use one and the tree; and all others."""
-
-_METAPATH_COLUMNS = ["metapath", "kind", "count", "dwpc", "p", "weight"]
 
 
 @dataclass(frozen=True)
 class Explanation:
     head: Node
     tail: Node
-    known: bool
-    prediction: dict[str, Any] | None
+    pmids: list[int] | None
+    """The papers that report the link, or None if it is not a known one."""
+    prediction: dict[Any, Any] | None
     """The pair's row of the run's scores, if it has one."""
     metapaths: pd.DataFrame
     """Those with any instance: `count`, `dwpc`, its `p`, and `weight`, what it adds to the logit."""
@@ -39,12 +41,12 @@ class Explanation:
     def verdict(self) -> str:
         """The pair's standing, in a sentence or two."""
         text = f"{self.head.name} and {self.tail.name}: "
-        if self.known:
+        if self.pmids is not None:
             text += "a known link, so it has no score."
         elif row := self.prediction:
             text += f"score {row['score']:.3g}, rank {row['rank']} (by popularity, {row['popularity_rank']})."
         else:
-            text += "not scored by the published run."
+            text += "no published run has scored it."
         if self.metapaths.empty:
             return f"{text} No path joins them; a score rests on popularity and similarity alone."
         if KINDS[0] not in set(self.metapaths["kind"]):
@@ -53,55 +55,73 @@ class Explanation:
 
 
 def explain(workspace: Workspace, first: str, second: str, limit: int = 5) -> Explanation:
-    """Up to `limit` paths of each of the `KINDS`, the heaviest first."""
-    task, head, tail = _pair(workspace, first, second)
-    ends = Ends(head, tail)
+    """Up to `limit` paths of each of the `KINDS`, the heaviest first.
 
-    def work(transaction: Transaction) -> tuple[Any, bool, dict[Metapath, Total], list[Instance]]:
-        run = runs.live(transaction, task)
-        trained = [Metapath.parse(text) for text in run.facts["metapath_weights"]]
-        counts = paths.count(transaction, trained, ends)
-        totals = {p: paths.total(transaction, p, ends) for p, n in zip(trained, counts, strict=True) if n}
+    With no published run there are still paths, but no weights and no p-values.
+    """
+    task, head, tail = _pair(workspace, first, second)
+    ends, metapaths = Ends(head, tail), dwpc.explaining(task)
+
+    def work(transaction: Transaction) -> tuple[LiveRun | None, pd.DataFrame, dict[Metapath, Total], list[Instance]]:
+        counts = zip(metapaths, paths.count(transaction, metapaths, ends), strict=True)
+        totals = {path: paths.total(transaction, path, ends) for path, count in counts if count}
         found = [i for path in totals for i in paths.instances(transaction, path, ends, limit)]
-        return run, head.id in set(nodes.known(transaction, task, tail)["id"]), totals, found
+        return live_run(transaction, task), nodes.known(transaction, task, tail), totals, found
 
     live, known, totals, found = workspace.database.read(work)
-    run = runs.named(workspace, live.run)
-    null, weights = run.table("null"), live.facts["metapath_weights"]
-    summary = pd.DataFrame(
-        [
-            (str(p), _kind(p, task), t.instances, t.dwpc, _p_value(null, p, t), weights[str(p)] * dwpc.strength(t.dwpc).item())
-            for p, t in totals.items()
-        ],
-        columns=_METAPATH_COLUMNS,
-    ).sort_values("weight", ascending=False, ignore_index=True)
-
-    table = browsing.path_table(found).assign(share=[i.dwpc / totals[i.metapath].dwpc for i in found])
-    of_metapath = summary.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
-    table = table.assign(weight=table.pop("share") * of_metapath["weight"], dwpc=[i.dwpc for i in found])
-    table = table.assign(kind=pd.Categorical(of_metapath["kind"], KINDS), metapath_weight=of_metapath["weight"], p=of_metapath["p"])
-    table = table.sort_values(["kind", "weight", "dwpc"], ascending=[True, False, False])
-    table = table.groupby("kind", observed=True).head(limit)
+    run = live and runs.named(workspace, live.run)
+    summary = _metapath_table(totals, task, live.facts["metapath_weights"] if live else {}, run)
+    table = _path_table(found, summary, limit)
     instances = [found[place] for place in table.index]
-    if live.model.startswith("mignn2cds") and not known:
-        table = pd.concat([_attended_paths(workspace, run, head, tail), table])
+    pmids = next(iter(known["pmids"][known["id"] == head.id]), None)
+    prediction = None
+    if live and run and pmids is None:
+        prediction = next(iter(run.table("scores", tail=tail.id, head=head.id).to_dict("records")), None)
+        if live.model.startswith("mignn2cds"):
+            table = pd.concat([_attended_paths(workspace, run, head, tail), table])
+    return Explanation(head, tail, pmids, prediction, summary, instances, table.reset_index(drop=True))
 
-    rows = run.table("scores", tail=tail.id, head=head.id).to_dict("records")
-    prediction = {str(key): value for key, value in rows[0].items()} if rows and not known else None
-    return Explanation(head, tail, known, prediction, summary, instances, table.reset_index(drop=True))
+
+def _metapath_table(
+    totals: Mapping[Metapath, Total], task: Relation, weights: Mapping[str, float], run: runs.Run | None
+) -> pd.DataFrame:
+    null = run.table("null") if run else None
+    rows = [
+        (
+            str(path),
+            KINDS[min(path.relations.count(task), 2)],
+            total.instances,
+            total.dwpc,
+            _p_value(null, path, total) if null is not None and str(path) in weights else nan,
+            weights.get(str(path), nan) * dwpc.strength(total.dwpc).item(),
+        )
+        for path, total in totals.items()
+    ]
+    table = pd.DataFrame(rows, columns=["metapath", "kind", "count", "dwpc", "p", "weight"])
+    return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+
+
+def _path_table(found: list[Instance], summary: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """Indexed by place in `found`."""
+    table = browsing.path_table(found).assign(dwpc=[instance.dwpc for instance in found])
+    whole = summary.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
+    table = table.assign(
+        weight=whole["weight"] * table["dwpc"] / whole["dwpc"],
+        kind=pd.Categorical(whole["kind"], KINDS),
+        metapath_weight=whole["weight"],
+        p=whole["p"],
+    )
+    table = table.sort_values(["kind", "weight", "dwpc"], ascending=[True, False, False])
+    return table.groupby("kind", observed=True).head(limit)
 
 
 def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node, Node]:
     kinds = [kind for task in TASKS.values() for kind in (task.head, task.tail)]
     one = naming.find(workspace, first, kinds)
-    task = predictions.task_of(one.type)
+    task = task_of(one.type)
     if one.type == task.head:
         return task, one, naming.find(workspace, second, [task.tail])
     return task, naming.find(workspace, second, [task.head]), one
-
-
-def _kind(metapath: Metapath, task: Relation) -> str:
-    return KINDS[min(metapath.relations.count(task), 2)]
 
 
 def _p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:

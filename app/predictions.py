@@ -9,7 +9,7 @@ import pandas as pd
 from mirlink import naming, runs
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Graph
-from mirlink.core.schema import TASKS, Node, Relation, spelled
+from mirlink.core.schema import TASKS, Node, Relation, spelled, task_of
 from mirlink.cypher import export, nodes, predictions
 from mirlink.cypher.database import Transaction
 from mirlink.workspace import Workspace
@@ -81,13 +81,6 @@ def publish(workspace: Workspace, name: str) -> None:
         return len(rows)
 
     log.info("Published %s PREDICTED edges", f"{workspace.database.write(work):,}")
-
-
-def task_of(kind: str) -> Relation:
-    for task in TASKS.values():
-        if kind in (task.head, task.tail):
-            return task
-    raise InputError(f"No model predicts links for a {spelled(kind)}.")
 
 
 def trust(facts: dict[str, Any], node: Node, known: int) -> list[str]:

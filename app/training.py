@@ -56,7 +56,7 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
         calibrated = calibration.Calibration.fit(trial.scorer, split, seed)
 
         log.info("Learning from all %s known links", f"{len(split.known):,}")
-        network = Network.of(graph, task, split.known, device)
+        network = Network.of(graph, task, split.known, device, split.forward)
         scorer = Scorer(fit(recipe, network, seed, epochs=trial.fit.best_epoch).model, network)
         save_file(scorer.model.state_dict(), run.weights)
 

@@ -23,6 +23,7 @@ ATTRIBUTES = {
     "term": "the resolved id, which twin names share",
     "sequence": "a miRNA's mature sequence",
     "family": "a miRNA's family",
+    "clusters": "the genomic clusters of a miRNA's loci, separated by spaces",
     "description": "a disease's definition",
     "ancestors": "the number of steps up to each term above a disease, its own included",
     "similarity": "a source's own similarity to other nodes of the type, by id",

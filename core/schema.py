@@ -81,6 +81,14 @@ def relation_named(name: str) -> Relation:
     raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(RELATIONS)}.")
 
 
+def task_of(kind: str) -> Relation:
+    """The predicted relation that nodes of this type take part in."""
+    for task in TASKS.values():
+        if kind in (task.head, task.tail):
+            return task
+    raise InputError(f"No model predicts links for a {spelled(kind)}.")
+
+
 @dataclass(frozen=True)
 class Node:
     type: str

@@ -42,6 +42,17 @@ def known(transaction: Transaction, relation: Relation, node: Node) -> pd.DataFr
     )
 
 
+def best_studied(transaction: Transaction, relation: Relation, limit: int) -> list[Node]:
+    """The tails with the most edges."""
+    rows = transaction.rows(
+        f"""MATCH (tail:{LABELS[relation.tail]})
+        WITH tail, COUNT {{ (tail)<-[:{relation.type}]-() }} AS degree WHERE degree > 0
+        RETURN tail.id, tail.name ORDER BY degree DESC, tail.id LIMIT $limit""",
+        limit=limit,
+    )
+    return [Node(relation.tail, *row) for row in rows]
+
+
 def node_counts(transaction: Transaction) -> dict[str, int]:
     statements = {kind: f"MATCH (:{label}) RETURN count(*)" for kind, label in LABELS.items()}
     return {kind: transaction.rows(statement)[0][0] for kind, statement in statements.items()}

@@ -50,7 +50,7 @@ class ManagedServer:
     """
 
     def __init__(self, settings: Settings) -> None:
-        self.folder = settings.home / "neo4j"
+        self.folder = settings.home.resolve() / "neo4j"
         self.password_file = self.folder / "password"
         self._cache = settings.cache
         self._config = self.folder / "conf" / "neo4j.conf"
@@ -156,7 +156,7 @@ class ManagedServer:
         done = subprocess.run(
             [*java, "org.neo4j.cli.AdminTool", *command],
             cwd=self.folder,
-            env={**os.environ, "NEO4J_HOME": ".", "NEO4J_CONF": "conf"},
+            env={**os.environ, "NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self._config.parent)},
             capture_output=True,
             text=True,
         )

@@ -11,7 +11,7 @@ from mirlink.core import dwpc
 from mirlink.core.metapaths import Metapath
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
-from mirlink.gnn.links import adjacency
+from mirlink.gnn.links import Links, adjacency
 from mirlink.gnn.network import Hop, Network
 from mirlink.gnn.scoring import Scorer
 
@@ -86,16 +86,11 @@ def swapped(heads: Indices, tails: Indices, symmetric: bool, random: np.random.G
 
 
 def _permuted(network: Network, random: np.random.Generator) -> Network:
-    side = {}
-    for relation, matrix in network.side.items():
-        symmetric = relation.head == relation.tail
-        heads, tails = (ends.astype(np.int64) for ends in matrix.nonzero())
-        if symmetric:
-            heads, tails = heads[heads < tails], tails[heads < tails]
-        side[relation] = adjacency(heads, swapped(heads, tails, symmetric, random), matrix.shape, symmetric)
-    links = network.links
-    links = replace(links, tails=swapped(links.heads, links.tails, links.symmetric, random))
-    return Network(network.task, network.nodes, side, links, network.device)
+    def shuffled(edges: Links) -> Links:
+        return replace(edges, tails=swapped(edges.heads, edges.tails, edges.symmetric, random))
+
+    side = {relation: shuffled(edges) for relation, edges in network.side.items()}
+    return Network(network.task, network.nodes, side, shuffled(network.links), network.device)
 
 
 def _groups(network: Network, hop: Hop) -> csr_array:

@@ -39,7 +39,7 @@ def run_trial(
     recipe: Recipe, split: Split, task: Relation, seed: int, device: torch.device, leak: bool = False
 ) -> Trial:
     """Once training has stopped, the validation links join the graph that test pairs are scored in."""
-    network = Network.of(split.graph, task, split.train, device)
+    network = Network.of(split.graph, task, split.train, device, split.forward)
     if leak:
         network = replace(network, leaked=split.known)
     trained = fit(recipe, network, seed, split.validation)

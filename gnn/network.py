@@ -15,8 +15,7 @@ from torch import Tensor
 
 from mirlink.core.graph import Graph
 from mirlink.core.schema import Relation
-from mirlink.gnn.data import positions
-from mirlink.gnn.links import Links, adjacency
+from mirlink.gnn.links import Links
 
 T = TypeVar("T")
 EdgeType = tuple[str, str, str]
@@ -45,26 +44,30 @@ class Network:
 
     task: Relation
     nodes: dict[str, pd.DataFrame]
-    side: dict[Relation, csr_array]
+    side: dict[Relation, Links]
     links: Links
     device: torch.device
+    forward: bool = False
+    """Whether the links to be found are later discoveries, rather than a random share."""
     leaked: Links | None = None
     """Only for measuring leakage: the links that similarities are built from instead."""
+    _cut: frozenset[Relation] = frozenset()
     _lasting: dict[Any, Any] = field(default_factory=dict, repr=False)
     _passing: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, graph: Graph, task: Relation, links: Links, device: torch.device) -> Self:
-        side = {
-            r: adjacency(*positions(graph, r), (len(graph.nodes[r.head]), len(graph.nodes[r.tail])), r.head == r.tail)
-            for r in graph.edges
-            if r != task
-        }
-        return cls(task, dict(graph.nodes), side, links, device)
+    def of(cls, graph: Graph, task: Relation, links: Links, device: torch.device, forward: bool = False) -> Self:
+        side = {relation: Links.of(graph, relation) for relation in graph.edges if relation != task}
+        return cls(task, dict(graph.nodes), side, links, device, forward)
 
-    def showing(self, links: Links) -> Self:
-        """The same network with other links visible."""
-        return replace(self, links=links, _passing={})
+    def showing(self, links: Links, before: int | None = None) -> Self:
+        """The same network with other links visible, and no side edge from PMID `before` on."""
+        cut = {
+            relation: edges[edges.first_pmids < before]
+            for relation, edges in self.side.items()
+            if before and edges.first_pmids.any()
+        }
+        return replace(self, links=links, side=self.side | cut, _cut=self._cut.union(cut), _passing={})
 
     @property
     def similarity_links(self) -> Links:
@@ -89,14 +92,14 @@ class Network:
 
     def remember(self, key: Hashable, compute: Callable[[], T], *relations: Relation) -> T:
         """What `compute` makes of these relations, kept for as long as they stay the same."""
-        memo = self._passing if self.task in relations else self._lasting
+        memo = self._lasting if self._cut.isdisjoint(relations) and self.task not in relations else self._passing
         if key not in memo:
             memo[key] = compute()
         return cast(T, memo[key])
 
     def matrix(self, hop: Hop) -> csr_array:
         """[start nodes, end nodes], 1 where joined."""
-        matrix = self.links.matrix if hop.relation == self.task else self.side[hop.relation]
+        matrix = self.side.get(hop.relation, self.links).matrix
         if hop.start == hop.relation.head:
             return matrix
         return self.remember(hop, lambda: matrix.T.tocsr(), hop.relation)

@@ -31,6 +31,8 @@ class Split:
     known: Links
     """Every link of the data, dropped ones too. None of them is used as a negative in testing."""
     negatives: sampling.Sampler = sampling.same_tail
+    forward: bool = False
+    """Whether the test links are later discoveries."""
 
 
 def paper(benchmark: Benchmark, seed: int) -> Split:
@@ -68,7 +70,7 @@ def temporal(benchmark: Benchmark, seed: int, undated: bool = True) -> Split:
         for relation, edges in benchmark.graph.edges.items()
     }
     graph = replace(benchmark.graph, edges=edges)
-    return Split(graph, earlier[~validation], earlier[validation], links[links.first_pmids >= cut], links)
+    return Split(graph, earlier[~validation], earlier[validation], links[links.first_pmids >= cut], links, forward=True)
 
 
 def temporal_dated(benchmark: Benchmark, seed: int) -> Split:

@@ -9,11 +9,13 @@ from functools import wraps
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 from scipy.sparse import csr_array
 from sklearn.feature_extraction import DictVectorizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from mirlink.gnn.data import Indices
@@ -87,7 +89,7 @@ def semantic_by_rarity(network: Network, kind: str) -> Similarity:
 def sequence(network: Network, kind: str) -> Similarity:
     """Needleman-Wunsch scores at unit costs, scaled from 0 to 1 (GONNMDA eq. 17)."""
     chosen = landmarks(network, kind)
-    sequences = np.array(network.nodes[kind].get("sequence", [""] * network.sizes[kind]), object)
+    sequences = _column(network, kind, "sequence").to_numpy(object)
     scores = -process.cdist(sequences, sequences[chosen], scorer=Levenshtein.distance).astype(float)
     both = np.outer(sequences != "", sequences[chosen] != "")
     low = scores[both].min() if both.any() else 0
@@ -104,6 +106,39 @@ def intrinsic(network: Network, kind: str) -> Similarity:
         return semantic(network, kind) if "ancestors" in nodes else sequence(network, kind)
     chosen = nodes.index[landmarks(network, kind)].tolist()
     return np.array([[given.get(other, 0) for other in chosen] for given in nodes["similarity"]], np.float32)
+
+
+@lasting
+def family(network: Network, kind: str) -> Similarity:
+    return _shared_words(network, kind, _column(network, kind, "family"), token_pattern=r"\S+")
+
+
+@lasting
+def cluster(network: Network, kind: str) -> Similarity:
+    """Neighbours in the genome are transcribed, and so reported, together."""
+    return _shared_words(network, kind, _column(network, kind, "clusters"), token_pattern=r"\S+")
+
+
+@lasting
+def name(network: Network, kind: str) -> Similarity:
+    return _shared_words(network, kind, network.nodes[kind]["name"], token_pattern=r"\w+")
+
+
+@lasting
+def text(network: Network, kind: str) -> Similarity:
+    texts = network.nodes[kind]["name"] + " " + _column(network, kind, "description")
+    return _shared_words(network, kind, texts, stop_words="english", sublinear_tf=True)
+
+
+def _column(network: Network, kind: str, attribute: str) -> "pd.Series[str]":
+    nodes = network.nodes[kind]
+    return nodes[attribute] if attribute in nodes else pd.Series("", nodes.index)
+
+
+def _shared_words(network: Network, kind: str, texts: "pd.Series[str]", **options: object) -> Similarity:
+    """The cosine of TF-IDF vectors."""
+    vectors = TfidfVectorizer(dtype=np.float32, **options).fit_transform([*texts, "placeholder"])[:-1]
+    return np.asarray((vectors @ vectors[landmarks(network, kind)].T).toarray())
 
 
 @lasting

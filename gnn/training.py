@@ -52,11 +52,13 @@ def fit(
     if not epochs or not list(model.parameters()):
         return Fit(model.eval(), [], 0)
     optimizer = torch.optim.Adam(model.parameters(), config.learning_rate, weight_decay=config.weight_decay)
+    schedule = torch.optim.lr_scheduler.ExponentialLR(optimizer, config.decay)
     history: list[Epoch] = []
     best_epoch, best_merit, best_weights = 0, -np.inf, None
     for number in range(1, epochs + 1):
         started = time.perf_counter()
         loss = _epoch(model.train(), optimizer, network, random)
+        schedule.step()
         model.eval()
         with torch.no_grad():
             merit = model.merit(network, model.encode(network), validation) if validation else None
@@ -78,8 +80,8 @@ def _epoch(
     model: AnyModel, optimizer: torch.optim.Optimizer, network: Network, random: np.random.Generator
 ) -> float:
     losses = []
-    for step in model.steps(network.links, random):
-        shown = network.showing(step.visible)
+    for step in model.steps(network, random):
+        shown = network.showing(step.visible, step.before)
         loss = model.loss(shown, model.encode(shown), step.hidden, random)
         optimizer.zero_grad()
         loss.backward()

@@ -10,11 +10,13 @@ from mirlink.gnn.models.couplemda import CoupleMDA
 from mirlink.gnn.models.encoders import HAN, HGT, RGCN, SimpleHGN
 from mirlink.gnn.models.gonnmda import GONNMDA
 from mirlink.gnn.models.mignn2cds import MiGNN2CDS
+from mirlink.gnn.models.mirlink import Mirlink
 from mirlink.gnn.models.ncnc import NCNC
 from mirlink.gnn.network import Network
 
-DEFAULT = "couplemda"
+DEFAULT = "mirlink"
 MODELS: dict[str, type[AnyModel]] = {
+    "mirlink": Mirlink,
     "couplemda": CoupleMDA,
     "gonnmda": GONNMDA,
     "mignn2cds": MiGNN2CDS,

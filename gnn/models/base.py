@@ -29,6 +29,8 @@ class Config:
     steps: int = 6
     """In each epoch. A step hides its share of the training links and learns to find them."""
     learning_rate: float = 0.01
+    decay: float = 1.0
+    """The learning rate is multiplied by this after each epoch."""
     weight_decay: float = 1e-4
     negatives: int = 2
     """For each hidden link."""
@@ -38,6 +40,8 @@ class Config:
 class Step:
     visible: Links
     hidden: Links
+    before: int | None = None
+    """The PMID at which the side relations are cut too, if the step is a moment in the past."""
 
 
 C = TypeVar("C", bound=Config)
@@ -85,8 +89,9 @@ class Model(nn.Module, ABC, Generic[C, State]):
         batches = (slice(at, at + self.batch_pairs) for at in range(0, len(heads), self.batch_pairs))
         return torch.cat([self.decode(network, state, heads[b], tails[b]) for b in batches])
 
-    def steps(self, links: Links, random: np.random.Generator) -> Iterator[Step]:
+    def steps(self, network: Network, random: np.random.Generator) -> Iterator[Step]:
         """One epoch. A link is hidden while it is the one to find, as a test link will be."""
+        links = network.links
         shares = random.permutation(len(links)) % self.config.steps
         for share in np.unique(shares):
             yield Step(links[shares != share], links[shares == share])

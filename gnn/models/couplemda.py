@@ -23,7 +23,7 @@ class CoupleConfig(Config):
     width: int = 32
     key_width: int = 16
     dropout: float = 0.1
-    id_dropout: float = 0.3
+    id_dropout: float = 0.6
     pre_encoder: bool = True
     common_metapaths: bool = True
     self_attention: bool = True

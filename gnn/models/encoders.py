@@ -26,7 +26,7 @@ class EncoderConfig(Config):
     layers: int = 2
     heads: int = 2
     dropout: float = 0.1
-    id_dropout: float = 0.3
+    id_dropout: float = 0.6
 
 
 class Encoder(Model[EncoderConfig, Vectors]):

@@ -17,8 +17,9 @@ from mirlink.gnn.network import Network
 
 @dataclass(frozen=True)
 class GonnConfig(Config):
-    steps: int = 8
-    learning_rate: float = 0.003
+    epochs: int = 30
+    steps: int = 4
+    learning_rate: float = 0.006
     negatives: int = 4
     width: int = 64
     chunks: int = 16

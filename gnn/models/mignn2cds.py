@@ -20,10 +20,11 @@ _SIDES = ("head", "tail")
 
 @dataclass(frozen=True)
 class MiConfig(Config):
-    epochs: int = 60
+    epochs: int = 50
     patience: int = 10
-    steps: int = 8
-    learning_rate: float = 0.003
+    steps: int = 12
+    learning_rate: float = 0.001
+    weight_decay: float = 1e-5
     width: int = 128
     layers: int = 2
     neighbours: int = 5

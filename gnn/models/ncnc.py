@@ -20,7 +20,7 @@ from mirlink.gnn.network import Network
 class NcncConfig(Config):
     width: int = 32
     dropout: float = 0.1
-    id_dropout: float = 0.3
+    id_dropout: float = 0.6
     completed: int = 8
     """How many of each end's neighbours, the best connected, may be completed to common ones."""
 

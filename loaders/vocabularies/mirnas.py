@@ -10,6 +10,8 @@ from mirlink.core.names.mirna import parse
 from mirlink.core.names.vocabulary import Entry, Vocabulary
 from mirlink.loaders.files import DataFiles
 
+_CLUSTER_GAP = 10_000
+"""In bases, as miRBase defines a cluster."""
 _FIRST_LATE_ACCESSION = "MI0007000"
 """From about here on, miRBase's entries came from deep sequencing, after the classic names."""
 
@@ -31,6 +33,7 @@ def build(data: DataFiles) -> Vocabulary:
     # The arm that miRBase met first is nearly always the dominant one.
     terms["sequence"] = matures.sort_values("Accession").groupby("stem")["Sequence"].first()
     terms["family"] = hairpins["Accession"].map(_families(data)).groupby(hairpins["stem"]).first()
+    terms["clusters"] = _clusters(data)
 
     stems_of = products.groupby("Accession")["stem"].agg(set).to_dict()
     entries = [(str(accession), stem, 0) for accession in stems_of for stem in stems_of[accession]]
@@ -63,6 +66,16 @@ def _family_entries(accessions: "pd.Series[str]", retired: dict[str, set[str]]) 
 def _stem(name: str) -> str:
     parts = parse(name)
     return parts.stems[0] if parts and len(parts.stems) == 1 else name.lower()
+
+
+def _clusters(data: DataFiles) -> "pd.Series[str]":
+    """For each stem, the genomic clusters of its loci, each named by its first hairpin."""
+    columns = {0: "chromosome", 2: "feature", 3: "start", 8: "attributes"}
+    loci = pd.read_csv(data.path("mirbase/hsa.gff3"), sep="\t", comment="#", header=None).rename(columns=columns)
+    loci = loci[loci["feature"] == "miRNA_primary_transcript"].sort_values(["chromosome", "start"])
+    names = loci["attributes"].str.extract("Name=([^;]+)", expand=False)
+    near = loci.groupby("chromosome")["start"].diff() <= _CLUSTER_GAP
+    return names.mask(near).ffill().groupby(names.map(_stem)).agg(lambda found: " ".join(sorted({*found})))
 
 
 def _families(data: DataFiles) -> dict[str, str]:

@@ -1,0 +1,68 @@
+"""Serving the dashboard: who may reach it, and the production server."""
+
+import ipaddress
+import logging
+import os
+import secrets
+from urllib.parse import urlsplit
+
+import flask
+import waitress
+
+from mirlink.core.errors import InputError
+from mirlink.dashboard.app import create_app
+from mirlink.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+PASSWORD_VARIABLE = "MIRLINK_DASHBOARD_PASSWORD"
+_MAX_REQUEST_BYTES = 2**20
+
+
+def serve(workspace: Workspace, host: str, port: int) -> None:
+    password = os.environ.get(PASSWORD_VARIABLE)
+    if not _is_loopback(host) and not password:
+        raise InputError(f"Other machines can reach {host}, so set a password in {PASSWORD_VARIABLE}.")
+    site = create_app(workspace).server
+    site.before_request(lambda: _refusal(flask.request, _is_loopback(host), password))
+    site.after_request(_with_safe_headers)
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    try:
+        server = waitress.create_server(
+            site, host=host, port=port, threads=8, max_request_body_size=_MAX_REQUEST_BYTES
+        )
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port} ({error}). If the port is in use, choose "
+            "another: `mirlink serve --port 8051`."
+        ) from error
+    workspace.database.state()
+    port = getattr(server, "effective_port", port)
+    log.info("The dashboard is at http://%s:%s (Ctrl-C stops it)", f"[{host}]" if ":" in host else host, port)
+    server.run()
+
+
+def _refusal(request: flask.Request, loopback: bool, password: str | None) -> flask.Response | None:
+    # Another site can point its own name at 127.0.0.1, but cannot make the browser hide that name.
+    if loopback and not password and not _is_loopback(urlsplit(f"//{request.host}").hostname or ""):
+        return flask.Response("Unknown host.", 400)
+    if request.origin and urlsplit(request.origin).netloc != request.host:
+        return flask.Response("Requests from other sites are refused.", 403)
+    given = (request.authorization and request.authorization.password) or ""
+    if password and not secrets.compare_digest(given.encode(), password.encode()):
+        return flask.Response("A password is needed.", 401, {"WWW-Authenticate": 'Basic realm="mirlink"'})
+    return None
+
+
+def _with_safe_headers(response: flask.Response) -> flask.Response:
+    response.headers["Content-Security-Policy"] = "frame-ancestors 'none'"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    return response
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
