@@ -65,8 +65,12 @@ class Profile:
 def overview(workspace: Workspace) -> Overview:
     def work(transaction: Transaction) -> Overview:
         runs = {task: run for task in TASKS.values() if (run := live_run(transaction, task))}
-        examples = [node for task in TASKS.values() for node in nodes.best_studied(transaction, task, 4)]
-        return Overview(nodes.node_counts(transaction), nodes.edge_counts(transaction), runs, examples)
+        examples = [
+            node for task in TASKS.values() for node in nodes.best_studied(transaction, task, 4)
+        ]
+        return Overview(
+            nodes.node_counts(transaction), nodes.edge_counts(transaction), runs, examples
+        )
 
     return workspace.database.read(work)
 
@@ -76,7 +80,9 @@ def profile(workspace: Workspace, node: Node) -> Profile:
 
     def work(transaction: Transaction) -> Profile:
         known, predicted = nodes.known(transaction, task, node), ranking(transaction, task, node)
-        return Profile(node, nodes.properties(transaction, node), known, predicted, live_run(transaction, task))
+        return Profile(
+            node, nodes.properties(transaction, node), known, predicted, live_run(transaction, task)
+        )
 
     return workspace.database.read(work)
 
@@ -117,7 +123,9 @@ def path_table(instances: Sequence[Instance]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["metapath", "nodes", "names", "pmids", "path"])
 
 
-def query(workspace: Workspace, cypher: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
+def query(
+    workspace: Workspace, cypher: str, parameters: Mapping[str, Any] | None = None
+) -> pd.DataFrame:
     """Run a query that only reads."""
     return console.run(workspace.database, cypher, parameters or {})
 
@@ -134,18 +142,26 @@ def _names_with_arms(instance: Instance) -> list[str]:
 def _interpret(workspace: Workspace, query: PathQuery) -> tuple[Ends, list[Metapath]]:
     asked = [Metapath.parse(text) for text in query.metapaths]
     places = (0, -1) if query.end else (0,)
-    kinds = [k for k in LABELS if not asked or any(p.types[at] == k for p in asked for at in places)]
+    kinds = [
+        k for k in LABELS if not asked or any(p.types[at] == k for p in asked for at in places)
+    ]
     start = naming.find(workspace, query.start, kinds)
     end = naming.find(workspace, query.end, kinds) if query.end else None
     through = tuple(naming.find_all(workspace, query.through)) if query.through else ()
-    if end and (start.type, end.type) != (asked[0].types[:: asked[0].hops] if asked else (start.type, end.type)):
+    if end and (start.type, end.type) != (
+        asked[0].types[:: asked[0].hops] if asked else (start.type, end.type)
+    ):
         start, end = end, start
     if end and not asked and (end.type, start.type) == (MIRNA_DISEASE.head, MIRNA_DISEASE.tail):
         start, end = end, start
     for path in asked:
         if path.types[0] != start.type or (end and path.types[-1] != end.type):
-            raise InputError(f"{path} does not run from a {start.type}{f' to a {end.type}' if end else ''}.")
-    return Ends(start, end, through), asked or _default_metapaths(start.type, end and end.type, query.every)
+            raise InputError(
+                f"{path} does not run from a {start.type}{f' to a {end.type}' if end else ''}."
+            )
+    return Ends(start, end, through), asked or _default_metapaths(
+        start.type, end and end.type, query.every
+    )
 
 
 def _default_metapaths(start: str, end: str | None, every: bool) -> list[Metapath]:

@@ -30,7 +30,9 @@ class Demo:
 def run(settings: Settings) -> Demo:
     """On the managed server, whatever NEO4J_URI says. It adds nothing to a graph that is there."""
     workspace = _loaded_workspace(replace(settings, own_server=None))
-    live = workspace.database.read(lambda transaction: published.live_run(transaction, MIRNA_DISEASE))
+    live = workspace.database.read(
+        lambda transaction: published.live_run(transaction, MIRNA_DISEASE)
+    )
     if live:
         log.info("Using the published run %s; `mirlink train` makes a new one.", live.run)
         metrics = pd.DataFrame(live.facts["metrics"])
@@ -58,5 +60,7 @@ def _loaded_workspace(settings: Settings) -> Workspace:
         log.warning("%s\n%s Its workspace is %s.", error, EXAMPLE_NOTICE, workspace.settings.home)
         parsed = example.generate()
     report = loading.load_parsed(workspace, parsed).report
-    log.info("Loaded %s pairs from %d sources", f"{report['loaded'].sum():,}", report["source"].nunique())
+    log.info(
+        "Loaded %s pairs from %d sources", f"{report['loaded'].sum():,}", report["source"].nunique()
+    )
     return workspace

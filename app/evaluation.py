@@ -43,7 +43,9 @@ class Experiment:
     leak_similarities: bool = False
 
     def recipes(self) -> list[Recipe]:
-        names = dict.fromkeys(name.lower() for name in (*(self.models or [models.DEFAULT]), "popularity"))
+        names = dict.fromkeys(
+            name.lower() for name in (*(self.models or [models.DEFAULT]), "popularity")
+        )
         return [models.recipe(name) for name in names]
 
 
@@ -65,43 +67,66 @@ def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Compar
         benchmark = replace(benchmark, folds=experiment.folds, test_pairs=None)
     splits = experiment.splits or benchmark.folds or DEFAULT_SPLITS
     rows, pairs = [], []
-    for protocol in ("temporal", "temporal-dated") if experiment.protocol == "temporal" else (experiment.protocol,):
+    for protocol in (
+        ("temporal", "temporal-dated")
+        if experiment.protocol == "temporal"
+        else (experiment.protocol,)
+    ):
         for seed in range(splits):
             split = protocols.PROTOCOLS[protocol](benchmark, seed)
             for recipe in recipes:
                 log.info("%s, %s, split %d of %d", recipe.name, protocol, seed + 1, splits)
                 leak = experiment.leak_similarities and recipe.model.uses_similarities
                 trial = run_trial(recipe, split, benchmark.task, seed, device, leak)
-                label = {"model": recipe.name, "protocol": f"{protocol} (LEAKING)" if leak else protocol}
+                label = {
+                    "model": recipe.name,
+                    "protocol": f"{protocol} (LEAKING)" if leak else protocol,
+                }
                 rows.append(label | trial.metrics)
                 pairs.append(trial.pairs.assign(**label, split=seed))
     return Comparison(summary(pd.DataFrame(rows)), pd.concat(pairs, ignore_index=True))
 
 
-def hide_disease(workspace: Workspace, data: Data, experiment: Experiment, name: str, share: float) -> pd.DataFrame:
+def hide_disease(
+    workspace: Workspace, data: Data, experiment: Experiment, name: str, share: float
+) -> pd.DataFrame:
     """Hide what is known of a disease, retrain, and give each hidden miRNA's place in each list."""
     recipes, device = experiment.recipes(), choose_device(experiment.device)
     benchmark = _benchmark(workspace, data)
     if benchmark.task != MIRNA_DISEASE:
         raise InputError("--hide-disease needs miRNA-disease data.")
     if data.dataset:
-        diseases, term = benchmark.graph.nodes["disease"], workspace.resolver.resolve("disease", name).node
-        found = [name] if name in diseases.index else diseases.index[diseases["term"] == term].tolist()
+        diseases, term = (
+            benchmark.graph.nodes["disease"],
+            workspace.resolver.resolve("disease", name).node,
+        )
+        found = (
+            [name] if name in diseases.index else diseases.index[diseases["term"] == term].tolist()
+        )
         if not found:
-            raise InputError(f"{data.dataset} has no disease {name!r}. Try `mirlink resolve` on it.")
+            raise InputError(
+                f"{data.dataset} has no disease {name!r}. Try `mirlink resolve` on it."
+            )
         linked = benchmark.graph.edges[MIRNA_DISEASE]["tail"]
         disease = max(found, key=lambda key: (linked == key).sum())
     else:
         disease = naming.find(workspace, name, ["disease"]).id
     split = protocols.hidden_node(benchmark, 0, disease, share)
-    log.info("Hiding %d miRNAs of %s", len(split.test), benchmark.graph.nodes["disease"]["name"][disease])
+    log.info(
+        "Hiding %d miRNAs of %s", len(split.test), benchmark.graph.nodes["disease"]["name"][disease]
+    )
     table = pd.DataFrame({"mirna": benchmark.graph.nodes["mirna"].index[sorted(split.test.heads)]})
     for recipe in recipes:
         standings = run_trial(recipe, split, benchmark.task, 0, device).standings
         places = standings["above"] + (standings["tied"] + 1) / 2
         column = "rank" if recipe is recipes[0] else f"{recipe.name}_rank"
         table[column] = places
-        log.info("%s: median rank %g; %d in the top 50", recipe.name, places.median(), (places <= 50).sum())
+        log.info(
+            "%s: median rank %g; %d in the top 50",
+            recipe.name,
+            places.median(),
+            (places <= 50).sum(),
+        )
     return table.sort_values("rank", ignore_index=True)
 
 

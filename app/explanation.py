@@ -62,7 +62,9 @@ def explain(workspace: Workspace, first: str, second: str, limit: int = 5) -> Ex
     task, head, tail = _pair(workspace, first, second)
     ends, metapaths = Ends(head, tail), dwpc.explaining(task)
 
-    def work(transaction: Transaction) -> tuple[LiveRun | None, pd.DataFrame, dict[Metapath, Total], list[Instance]]:
+    def work(
+        transaction: Transaction,
+    ) -> tuple[LiveRun | None, pd.DataFrame, dict[Metapath, Total], list[Instance]]:
         counts = zip(metapaths, paths.count(transaction, metapaths, ends), strict=True)
         totals = {path: paths.total(transaction, path, ends) for path, count in counts if count}
         found = [i for path in totals for i in paths.instances(transaction, path, ends, limit)]
@@ -76,14 +78,21 @@ def explain(workspace: Workspace, first: str, second: str, limit: int = 5) -> Ex
     pmids = next(iter(known["pmids"][known["id"] == head.id]), None)
     prediction = None
     if live and run and pmids is None:
-        prediction = next(iter(run.table("scores", tail=tail.id, head=head.id).to_dict("records")), None)
+        prediction = next(
+            iter(run.table("scores", tail=tail.id, head=head.id).to_dict("records")), None
+        )
         if live.model.startswith("mignn2cds"):
             table = pd.concat([_attended_paths(workspace, run, head, tail), table])
-    return Explanation(head, tail, pmids, prediction, summary, instances, table.reset_index(drop=True))
+    return Explanation(
+        head, tail, pmids, prediction, summary, instances, table.reset_index(drop=True)
+    )
 
 
 def _metapath_table(
-    totals: Mapping[Metapath, Total], task: Relation, weights: Mapping[str, float], run: runs.Run | None
+    totals: Mapping[Metapath, Total],
+    task: Relation,
+    weights: Mapping[str, float],
+    run: runs.Run | None,
 ) -> pd.DataFrame:
     null = run.table("null") if run else None
     rows = [
@@ -154,7 +163,9 @@ def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node)
 
     facts, graph = run.facts(), export.for_models(workspace)
     if graph.fingerprint() != facts["fingerprint"]:
-        raise NotReadyError("The graph has changed since this run. Train again to explain its pairs.")
+        raise NotReadyError(
+            "The graph has changed since this run. Train again to explain its pairs."
+        )
     task = TASKS[facts["task"]]
     network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
     model = models.recipe(facts["model"]).build(network)
@@ -169,4 +180,6 @@ def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node)
         names = [head.name, heads["name"].iloc[like_head], tails["name"].iloc[like_tail], tail.name]
         metapath = "-".join([task.head, task.head, task.tail, task.tail])
         rows.append((metapath, ids, names, [], " > ".join(names), weight, "attended"))
-    return pd.DataFrame(rows, columns=["metapath", "nodes", "names", "pmids", "path", "weight", "kind"])
+    return pd.DataFrame(
+        rows, columns=["metapath", "nodes", "names", "pmids", "path", "weight", "kind"]
+    )

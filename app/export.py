@@ -54,7 +54,9 @@ def for_models(workspace: Workspace) -> Graph:
     except DownloadError as error:
         if workspace.database.state().identity is Identity.RESOLVED:
             raise
-        log.warning("%s\nGoing on without sequences, the disease tree and the check for twin names.", error)
+        log.warning(
+            "%s\nGoing on without sequences, the disease tree and the check for twin names.", error
+        )
         return annotate(graph, None)
 
 

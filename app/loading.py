@@ -71,15 +71,23 @@ def load_file(
     identity: Identity = Identity.RESOLVED,
     dry_run: bool = False,
 ) -> Loaded:
-    table = reader.read(path.absolute(), options.sheet, options.separator)
-    store.require_identity(workspace.database.state().identity, identity)
-    claims = _claims(workspace, table, options, identity)
-    parsed = identify([claims], workspace.resolver_for(identity))
+    parsed = parse_file(workspace, path, options, identity)
     _suggest_for_new_names(workspace, parsed.contribution)
     return load_parsed(workspace, parsed, dry_run, guarded=options.source is None)
 
 
-def load_parsed(workspace: Workspace, parsed: Parsed, dry_run: bool = False, guarded: bool = False) -> Loaded:
+def parse_file(
+    workspace: Workspace, path: Path, options: FileOptions, identity: Identity
+) -> Parsed:
+    table = reader.read(path.absolute(), options.sheet, options.separator)
+    return identify(
+        [_claims(workspace, table, options, identity)], workspace.resolver_for(identity)
+    )
+
+
+def load_parsed(
+    workspace: Workspace, parsed: Parsed, dry_run: bool = False, guarded: bool = False
+) -> Loaded:
     """One transaction. If `guarded`, another file's edges are not dropped wholesale."""
     for notice in parsed.notices:
         log.info("%s", notice)
@@ -92,7 +100,9 @@ def load_parsed(workspace: Workspace, parsed: Parsed, dry_run: bool = False, gua
         earlier = {o: held.get((o.source, o.relation)) for o in parsed.contribution.evidence}
         # A release that the user loaded is not put back to the one that a dataset pins.
         spared = [o for o, old in earlier.items() if o.dataset and old and not old.dataset]
-        evidence = {o: pairs for o, pairs in parsed.contribution.evidence.items() if o not in spared}
+        evidence = {
+            o: pairs for o, pairs in parsed.contribution.evidence.items() if o not in spared
+        }
         changes = store.apply(transaction, replace(parsed.contribution, evidence=evidence))
         for origin, change in changes.items() if guarded else ():
             _require_same_source(origin, earlier[origin], change)
@@ -121,7 +131,9 @@ def remove_source(workspace: Workspace, source: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["source", "relation", "pairs"])
 
 
-def _claims(workspace: Workspace, table: reader.Table, options: FileOptions, identity: Identity) -> Claims:
+def _claims(
+    workspace: Workspace, table: reader.Table, options: FileOptions, identity: Identity
+) -> Claims:
     relation = relation_named(options.relation) if options.relation else None
     claims = None if options.layout.columns else providers.recognise(table)
     if claims and relation not in (None, claims.origin.relation):
@@ -157,7 +169,9 @@ def _recogniser(workspace: Workspace, identity: Identity) -> columns.Recogniser:
         name = fold(cell)
         if resolver and (found := resolver.resolve(kind, cell)).status is not Status.UNKNOWN:
             return found.node or name
-        shaped = mirna.parse(cell) if kind == "mirna" else re.fullmatch(_SHAPES.get(kind, "(?!)"), name)
+        shaped = (
+            mirna.parse(cell) if kind == "mirna" else re.fullmatch(_SHAPES.get(kind, "(?!)"), name)
+        )
         return name if shaped or name in held(kind) else None
 
     return recognise
@@ -192,7 +206,9 @@ def _suggest_for_new_names(workspace: Workspace, contribution: Contribution) -> 
         new = [node for node, properties in held.items() if properties["status"] == "unresolved"]
         if not new or (vocabulary := workspace.resolver.vocabulary(kind)).terms.empty:
             continue
-        log.info("%d %s names are in no vocabulary, and are nodes of their own:", len(new), spelled(kind))
+        log.info(
+            "%d %s names are in no vocabulary, and are nodes of their own:", len(new), spelled(kind)
+        )
         for node in new[:_NAMED_IN_NOTICES]:
-            near = " or ".join(vocabulary.terms["name"][vocabulary.near(node, 2)])
+            near = " or ".join(vocabulary.terms["name"][[*vocabulary.near(node, 2)]])
             log.info("  %s%s", held[node]["name"], near and f" (did you mean {near}?)")

@@ -27,9 +27,11 @@ def resolve(workspace: Workspace, names: Iterable[str], kind: str) -> pd.DataFra
         term = found.node if found.status is Status.RESOLVED else None
         candidates = list(found.candidates)
         if found.status is Status.UNKNOWN and found.node:
-            candidates = vocabulary.near(found.node)
+            candidates = list(vocabulary.near(found.node))
         shown = [Node(kind, key, str(vocabulary.terms["name"].get(key, key))) for key in candidates]
-        note = f"{found.reason}: {_listing(shown, typed=False)}" if found.candidates else found.reason
+        note = (
+            f"{found.reason}: {_listing(shown, typed=False)}" if found.candidates else found.reason
+        )
         if shown and not found.candidates:
             note += f"; did you mean {_listing(shown, typed=False)}?"
         official = term and vocabulary.terms["name"][term]
@@ -74,12 +76,14 @@ def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) ->
         degrees = catalogue.terms["degree"]
         meant = [node.id for node in _meanings(workspace.database, state, resolver, kind, name)]
         containing = degrees[catalogue.containing(name)].nlargest(limit).index
-        near = [] if meant or len(containing) else catalogue.near(name)
+        near = {} if meant or len(containing) else catalogue.near(name)
         hits += [((0, -degrees[key]), kind, key) for key in meant]
         hits += [((1, -degrees[key]), kind, key) for key in containing]
-        hits += [((2, place), kind, key) for place, key in enumerate(near)]
+        hits += [((2, -likeness), kind, key) for key, likeness in near.items()]
     best = list(dict.fromkeys((kind, key) for _, kind, key in sorted(hits)))[:limit]
-    return [Node(k, key, _catalogue(workspace.database, state, k).terms["name"][key]) for k, key in best]
+    return [
+        Node(k, key, _catalogue(workspace.database, state, k).terms["name"][key]) for k, key in best
+    ]
 
 
 def _meanings(
@@ -134,7 +138,9 @@ def _split_type(text: str, kinds: Sequence[str]) -> tuple[str, Sequence[str]]:
     if not colon or kind not in LABELS:
         return text.strip(), kinds
     if kind not in kinds:
-        raise InputError(f"{text!r} cannot be used here: a {' or '.join(map(spelled, kinds))} is needed.")
+        raise InputError(
+            f"{text!r} cannot be used here: a {' or '.join(map(spelled, kinds))} is needed."
+        )
     return name, [kind]
 
 
@@ -148,5 +154,6 @@ def _listing(found: Sequence[Node], typed: bool = True) -> str:
     typed = typed and len({node.type for node in found}) > 1
     keys = [node.reference if typed else node.id for node in found]
     return " or ".join(
-        key if node.name == node.id else f"{node.name} ({key})" for node, key in zip(found, keys, strict=True)
+        key if node.name == node.id else f"{node.name} ({key})"
+        for node, key in zip(found, keys, strict=True)
     )

@@ -21,11 +21,15 @@ TOP_FOR_HEAD = 20
 HYPOTHESES = "Scores are research hypotheses, not findings."
 
 
-def predict(workspace: Workspace, kind: str, name: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
+def predict(
+    workspace: Workspace, kind: str, name: str, top: int = 20, specific: bool = False
+) -> pd.DataFrame:
     """A node's best candidates: by score or, if `specific`, by their lift over popularity."""
     task = task_of(kind)
     node = naming.find(workspace, name, [kind])
-    side, other, other_kind = ("head", "tail", task.tail) if kind == task.head else ("tail", "head", task.head)
+    side, other, other_kind = (
+        ("head", "tail", task.tail) if kind == task.head else ("tail", "head", task.head)
+    )
     run, known = workspace.database.read(lambda t: (runs.live(t, task), nodes.known(t, task, node)))
     rows = runs.named(workspace, run.run).table("scores", **{side: node.id})
     if rows.empty:
@@ -38,7 +42,9 @@ def predict(workspace: Workspace, kind: str, name: str, top: int = 20, specific:
     names = {side: {node.id: node.name}, other: {partner.id: partner.name for partner in partners}}
     for line in trust(run.facts, node, len(known)):
         log.info("%s", line)
-    return _presented(rows[rows[other].isin(names[other].keys())].head(top), task, names["head"], names["tail"])
+    return _presented(
+        rows[rows[other].isin(names[other].keys())].head(top), task, names["head"], names["tail"]
+    )
 
 
 def predict_all(workspace: Workspace, task: Relation, top: int | None = None) -> pd.DataFrame:
@@ -51,7 +57,9 @@ def predict_all(workspace: Workspace, task: Relation, top: int | None = None) ->
     return _presented(rows, task, heads, tails)
 
 
-def shortlisting(blocks: Iterable[pd.DataFrame], shortlist: list[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+def shortlisting(
+    blocks: Iterable[pd.DataFrame], shortlist: list[pd.DataFrame]
+) -> Iterator[pd.DataFrame]:
     """Pass the blocks of all scores on, and gather in `shortlist` the rows to publish."""
     best_of_heads = None
     for block in blocks:
@@ -60,7 +68,9 @@ def shortlisting(blocks: Iterable[pd.DataFrame], shortlist: list[pd.DataFrame]) 
         if best_of_heads is not None:
             bars = best_of_heads.groupby("head", observed=False)["score"].agg(["min", "size"])
             bar = bars["min"].where(bars["size"] == TOP_FOR_HEAD, -1).to_numpy()
-            contenders = pd.concat([best_of_heads, block[block["score"] > bar[block["head"].cat.codes]]])
+            contenders = pd.concat(
+                [best_of_heads, block[block["score"] > bar[block["head"].cat.codes]]]
+            )
         ordered = contenders.sort_values("score", ascending=False, kind="stable")
         best_of_heads = ordered.groupby("head", observed=True).head(TOP_FOR_HEAD)
         yield block
@@ -73,7 +83,9 @@ def publish(workspace: Workspace, name: str) -> None:
     run = runs.named(workspace, name)
     facts, shortlist = run.facts(), run.table("shortlist")
     task = TASKS[facts["task"]]
-    live = predictions.LiveRun(name, facts["model"], {k: v for k, v in facts.items() if k != "history"})
+    live = predictions.LiveRun(
+        name, facts["model"], {k: v for k, v in facts.items() if k != "history"}
+    )
 
     def work(transaction: Transaction) -> int:
         rows = _still_open(shortlist, export.graph(transaction, [task]), task)
@@ -93,7 +105,9 @@ def trust(facts: dict[str, Any], node: Node, known: int) -> list[str]:
             f"Cold start: no {partner} is known for {node.name}, so this ranking rests on what "
             "else is known of it, and leans on popularity."
         )
-    rows = [row for row in facts["recovery"] if int(row["known"].rstrip("+").split("-")[0]) <= known]
+    rows = [
+        row for row in facts["recovery"] if int(row["known"].rstrip("+").split("-")[0]) <= known
+    ]
     peers = {row["model"]: row for row in rows if row["known"] == rows[-1]["known"]}
     if node.type == task.tail and peers and (known == 0) == (rows[-1]["known"] == "0"):
         ours, baseline = peers[facts["model"]], peers["popularity"]
@@ -123,12 +137,18 @@ def _still_open(rows: pd.DataFrame, graph: Graph, task: Relation) -> pd.DataFram
     """The rows whose nodes are still in the graph, and whose pair is still not known."""
     if task not in graph.edges:
         raise InputError(f"The graph no longer has any {task} link.")
-    pairs, known = (pd.MultiIndex.from_frame(t[["head", "tail"]]) for t in (rows, graph.edges[task]))
-    held = rows["head"].isin(graph.nodes[task.head].index) & rows["tail"].isin(graph.nodes[task.tail].index)
+    pairs, known = (
+        pd.MultiIndex.from_frame(t[["head", "tail"]]) for t in (rows, graph.edges[task])
+    )
+    held = rows["head"].isin(graph.nodes[task.head].index) & rows["tail"].isin(
+        graph.nodes[task.tail].index
+    )
     return rows[held & ~pairs.isin(known)]
 
 
-def _presented(rows: pd.DataFrame, task: Relation, heads: dict[Any, str], tails: dict[Any, str]) -> pd.DataFrame:
+def _presented(
+    rows: pd.DataFrame, task: Relation, heads: dict[Any, str], tails: dict[Any, str]
+) -> pd.DataFrame:
     table = rows.rename(columns={"head": task.head, "tail": task.tail}).reset_index(drop=True)
     table.insert(2, f"{task.head}_name", table[task.head].map(heads))
     table.insert(3, f"{task.tail}_name", table[task.tail].map(tails))

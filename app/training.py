@@ -49,7 +49,9 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
         benchmark = Benchmark(graph, task)
         protocol = protocols.most_realistic(benchmark)
         split = protocols.PROTOCOLS[protocol](benchmark, seed)
-        log.info("Testing %s on %s, with %s links held out", recipe.name, device, f"{len(split.test):,}")
+        log.info(
+            "Testing %s on %s, with %s links held out", recipe.name, device, f"{len(split.test):,}"
+        )
         recipes = {r.name: r for r in (recipe, models.recipe("popularity"))}
         trials = {key: run_trial(r, split, task, seed, device) for key, r in recipes.items()}
         trial = trials[recipe.name]
@@ -62,7 +64,9 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
 
         log.info("Scoring all pairs")
         shortlist: list[pd.DataFrame] = []
-        run.write_table("scores", predictions.shortlisting(ranking.tables(scorer, calibrated), shortlist))
+        run.write_table(
+            "scores", predictions.shortlisting(ranking.tables(scorer, calibrated), shortlist)
+        )
         run.write_table("shortlist", [pd.concat(shortlist)])
         run.write_table("null", [attribution.null_distributions(network, seed)])
 
@@ -93,4 +97,6 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
         )
     if options.publish:
         predictions.publish(workspace, name)
-    return Trained(name, recipe.name, "published" if options.publish else "saved", pd.DataFrame(metrics))
+    return Trained(
+        name, recipe.name, "published" if options.publish else "saved", pd.DataFrame(metrics)
+    )

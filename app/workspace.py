@@ -26,7 +26,7 @@ class ServerStatus:
 class Workspace:
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.from_environment()
-        self.data = DataFiles(self.settings.cache, self.settings.data_dir)
+        self.data = DataFiles(self.settings.cache, self.settings.data_url, self.settings.data_dir)
         self._server = ManagedServer(self.settings)
 
     def __enter__(self) -> Self:

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
     from mirlink.workspace import Workspace
 
 format_option = click.option(
-    "--format", "style", type=click.Choice(["table", "csv", "json"]), default="table", show_default=True
+    "--format",
+    "style",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    show_default=True,
 )
 task_option = click.option(
     "--task",
@@ -25,7 +29,9 @@ task_option = click.option(
     show_default=True,
     help="The relation to predict.",
 )
-device_option = click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N.")
+device_option = click.option(
+    "--device", default="auto", show_default=True, help="auto, cpu, cuda or cuda:N."
+)
 mapping_option = click.option(
     "--mapping",
     type=click.Path(path_type=Path),

@@ -13,12 +13,22 @@ from mirlink.core.schema import LABELS
 @click.argument("what", metavar="DATASET|FILE")
 @from_option
 @click.option("--relation", help="The relation that your own file holds, such as mirna-disease.")
-@click.option("--source", help="Whose evidence this is. [default: the provider, or the file's name]")
-@click.option("--as-published", is_flag=True, help="Keep names as written, instead of resolving them.")
+@click.option(
+    "--source", help="Whose evidence this is. [default: the provider, or the file's name]"
+)
+@click.option(
+    "--as-published", is_flag=True, help="Keep names as written, instead of resolving them."
+)
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and change nothing.")
-@click.option("--skipped", type=click.Path(dir_okay=False, path_type=Path), help="Save the skipped rows in this new CSV file.")
+@click.option(
+    "--skipped",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the skipped rows in this new CSV file.",
+)
 @mapping_option
-@click.option("--columns", metavar="HEAD,TAIL", help="The two columns, by heading or by number from 1.")
+@click.option(
+    "--columns", metavar="HEAD,TAIL", help="The two columns, by heading or by number from 1."
+)
 @click.option("--header/--no-header", default=None, help="Whether the first row is a header.")
 @click.option("--separator", help="One character, or `tab`.")
 @click.option("--sheet", help="The sheet of a workbook.")
@@ -49,15 +59,21 @@ def load(
     from mirlink.loaders.datasets import DATASETS
 
     identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
-    options = loading.FileOptions(relation, source, sheet, _separator(separator), Layout(_two(columns), header))
+    options = loading.FileOptions(
+        relation, source, sheet, _separator(separator), Layout(_two(columns), header)
+    )
     if what in DATASETS and options != loading.FileOptions():
-        raise InputError(f"{what} is a dataset, and takes none of the options that describe a file.")
+        raise InputError(
+            f"{what} is a dataset, and takes none of the options that describe a file."
+        )
     if what not in DATASETS and not Path(what).exists():
         raise InputError(f"{what} is neither a file nor a dataset ({', '.join(DATASETS)}).")
     if what not in DATASETS and edited:
         raise InputError("--from is for datasets. Give a file by its path alone.")
     if skipped and (skipped.exists() or not skipped.parent.is_dir()):
-        raise InputError(f"--skipped needs a new file in a folder that exists, and {skipped} is not.")
+        raise InputError(
+            f"--skipped needs a new file in a folder that exists, and {skipped} is not."
+        )
     if what in DATASETS:
         loaded = loading.load_dataset(workspace(mapping), what, identity, edited, dry_run)
     else:
@@ -94,21 +110,29 @@ def remove(name: str, style: str) -> None:
 
 @click.command()
 @click.argument("names", nargs=-1, required=True)
-@click.option("--type", "kind", type=click.Choice(list(LABELS), case_sensitive=False), required=True)
+@click.option(
+    "--type", "kind", type=click.Choice(list(LABELS), case_sensitive=False), required=True
+)
 @mapping_option
 @format_option
 def resolve(names: tuple[str, ...], kind: str, mapping: Path | None, style: str) -> None:
     """Show what names mean."""
     from mirlink import naming
 
-    show(naming.resolve(workspace(mapping), names, kind), style, ["input", "status", "id", "name", "note"])
+    show(
+        naming.resolve(workspace(mapping), names, kind),
+        style,
+        ["input", "status", "id", "name", "note"],
+    )
 
 
 def _two(columns: str | None) -> tuple[str, str] | None:
     if columns is None:
         return None
     if columns.count(",") != 1:
-        raise InputError("--columns takes two columns, as in --columns 2,1 or --columns miRNA,Disease.")
+        raise InputError(
+            "--columns takes two columns, as in --columns 2,1 or --columns miRNA,Disease."
+        )
     head, tail = columns.split(",")
     return head.strip(), tail.strip()
 

@@ -19,7 +19,9 @@ def db() -> None:
 
 
 @db.command()
-@click.option("--port", type=click.IntRange(1, 65535), help="[default: the last one, or any free one]")
+@click.option(
+    "--port", type=click.IntRange(1, 65535), help="[default: the last one, or any free one]"
+)
 @format_option
 def start(port: int | None, style: str) -> None:
     """Start the managed server. Any command that needs it does so too."""

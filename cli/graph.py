@@ -9,7 +9,10 @@ from mirlink.cli.common import format_option, notify, show, workspace
 from mirlink.core.errors import InputError
 
 metapath_option = click.option(
-    "--metapath", "chosen", multiple=True, help="Such as mirna-lncrna-mrna-disease. May be repeated."
+    "--metapath",
+    "chosen",
+    multiple=True,
+    help="Such as mirna-lncrna-mrna-disease. May be repeated.",
 )
 through_option = click.option("--through", metavar="NODE", help="Only paths through this node.")
 all_option = click.option(
@@ -19,7 +22,13 @@ all_option = click.option(
 
 @click.command()
 @click.argument("cypher")
-@click.option("--param", "parameters", multiple=True, metavar="K=V", help="V is read as JSON if it is that, else as text.")
+@click.option(
+    "--param",
+    "parameters",
+    multiple=True,
+    metavar="K=V",
+    help="V is read as JSON if it is that, else as text.",
+)
 @format_option
 def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
     """Run a Cypher query that only reads."""
@@ -35,11 +44,23 @@ def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
 @through_option
 @all_option
 @format_option
-def metapaths(start: str, end: str | None, chosen: tuple[str, ...], through: str | None, every: bool, style: str) -> None:
+def metapaths(
+    start: str,
+    end: str | None,
+    chosen: tuple[str, ...],
+    through: str | None,
+    every: bool,
+    style: str,
+) -> None:
     """Count the instances of each metapath between two nodes, or from one."""
     from mirlink import browsing
 
-    show(browsing.count_metapaths(workspace(), browsing.PathQuery(start, end, chosen, through, every)), style)
+    show(
+        browsing.count_metapaths(
+            workspace(), browsing.PathQuery(start, end, chosen, through, every)
+        ),
+        style,
+    )
 
 
 @click.command()
@@ -51,12 +72,20 @@ def metapaths(start: str, end: str | None, chosen: tuple[str, ...], through: str
 @click.option("--limit", default=50, show_default=True)
 @format_option
 def paths(
-    start: str, end: str | None, chosen: tuple[str, ...], through: str | None, every: bool, limit: int, style: str
+    start: str,
+    end: str | None,
+    chosen: tuple[str, ...],
+    through: str | None,
+    every: bool,
+    limit: int,
+    style: str,
 ) -> None:
     """List paths between two nodes, or from one, those through hubs last."""
     from mirlink import browsing
 
-    found = browsing.list_paths(workspace(), browsing.PathQuery(start, end, chosen, through, every), limit)
+    found = browsing.list_paths(
+        workspace(), browsing.PathQuery(start, end, chosen, through, every), limit
+    )
     show(browsing.path_table(found.shown), style, ["metapath", "path", "pmids"])
     if found.left_out:
         notify(f"{found.left_out:,} more paths are left out. Raise --limit to see them.")

@@ -48,4 +48,6 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
-        sys.exit(f"Error: {error.strerror or error}{place}. Check the path, its permissions and the free space.")
+        sys.exit(
+            f"Error: {error.strerror or error}{place}. Check the path, its permissions and the free space."
+        )

@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from mirlink.cli.common import device_option, format_option, from_option, notify, show, task_option, workspace
+from mirlink.cli.common import (
+    device_option,
+    format_option,
+    from_option,
+    notify,
+    show,
+    task_option,
+    workspace,
+)
 from mirlink.core.errors import InputError
 from mirlink.core.schema import TASKS
 
@@ -28,9 +36,14 @@ def train(task: str, model: str, seed: int, device: str, publish: bool, style: s
     from mirlink import training
     from mirlink.cli import output
 
-    trained = training.train(workspace(), training.TrainOptions(TASKS[task], model, seed, device, publish))
+    trained = training.train(
+        workspace(), training.TrainOptions(TASKS[task], model, seed, device, publish)
+    )
     output.write_table(output.with_spreads(trained.metrics, HEADLINE), sys.stderr)
-    show(pd.DataFrame([{"run": trained.run, "model": trained.model, "status": trained.status}]), style)
+    show(
+        pd.DataFrame([{"run": trained.run, "model": trained.model, "status": trained.status}]),
+        style,
+    )
 
 
 @click.command()
@@ -43,13 +56,17 @@ def train(task: str, model: str, seed: int, device: str, publish: bool, style: s
 @click.option("--top", type=click.IntRange(1), help="[default: 20; with --all, no limit]")
 @click.option("--specific", is_flag=True, help="Rank by the lift over popularity.")
 @format_option
-def predict(everything: bool, task: str, top: int | None, specific: bool, style: str, **names: str | None) -> None:
+def predict(
+    everything: bool, task: str, top: int | None, specific: bool, style: str, **names: str | None
+) -> None:
     """Rank the candidates of one node, from the published run."""
     from mirlink import predictions
 
     given = {kind: name for kind, name in names.items() if name is not None}
     if len(given) + everything != 1 or (everything and specific):
-        raise InputError("Give one of --disease, --mirna, --drug and --circrna, or else --all without --specific.")
+        raise InputError(
+            "Give one of --disease, --mirna, --drug and --circrna, or else --all without --specific."
+        )
     if everything:
         rows = predictions.predict_all(workspace(), TASKS[task], top)
     else:
@@ -61,7 +78,13 @@ def predict(everything: bool, task: str, top: int | None, specific: bool, style:
 @click.command()
 @click.argument("first", metavar="MIRNA|CIRCRNA")
 @click.argument("second", metavar="DISEASE|DRUG")
-@click.option("--limit", type=click.IntRange(1, 10_000), default=5, show_default=True, help="Paths of each kind.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1, 10_000),
+    default=5,
+    show_default=True,
+    help="Paths of each kind.",
+)
 @format_option
 def explain(first: str, second: str, limit: int, style: str) -> None:
     """Show the paths that carry a prediction."""
@@ -77,17 +100,39 @@ def explain(first: str, second: str, limit: int, style: str) -> None:
 
 
 @click.command()
-@click.option("--dataset", help="human, zou, hmdd32, circrna-drug, lastfm, dblp or amazon. [default: the workspace's graph]")
+@click.option(
+    "--dataset",
+    help="human, zou, hmdd32, circrna-drug, lastfm, dblp or amazon. [default: the workspace's graph]",
+)
 @from_option
 @task_option
 @click.option("--model", "models", multiple=True, help=f"May be repeated. {_MODEL_HELP}")
-@click.option("--protocol", default="paper", show_default=True, help="paper, matched, temporal, temporal-dated, cold-disease or cold-mirna.")
-@click.option("--seeds", type=click.IntRange(1, 1000), help="How many seeds or folds to run. [default: 5, or all --folds]")
+@click.option(
+    "--protocol",
+    default="paper",
+    show_default=True,
+    help="paper, matched, temporal, temporal-dated, cold-disease or cold-mirna.",
+)
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, 1000),
+    help="How many seeds or folds to run. [default: 5, or all --folds]",
+)
 @click.option("--folds", type=click.IntRange(2, 50), help="Cross-validate with this many folds.")
-@click.option("--hide-disease", metavar="NAME", help="Hide this disease's miRNAs, and show where they land.")
+@click.option(
+    "--hide-disease", metavar="NAME", help="Hide this disease's miRNAs, and show where they land."
+)
 @click.option("--hide", type=click.Choice(["all", "half"]), default="all", show_default=True)
-@click.option("--leak-similarities", is_flag=True, help="To measure the leak: build similarities from test links too.")
-@click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="A new folder for the curves and the per-pair scores.")
+@click.option(
+    "--leak-similarities",
+    is_flag=True,
+    help="To measure the leak: build similarities from test links too.",
+)
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="A new folder for the curves and the per-pair scores.",
+)
 @device_option
 @format_option
 def evaluate(
@@ -113,7 +158,9 @@ def evaluate(
     experiment = evaluation.Experiment(models, protocol, seeds, folds, device, leak_similarities)
     if hide_disease:
         if protocol != "paper" or seeds or folds or save or leak_similarities:
-            raise InputError("--hide-disease is a protocol of its own, run once. It takes only --hide and --model.")
+            raise InputError(
+                "--hide-disease is a protocol of its own, run once. It takes only --hide and --model."
+            )
         share = 1 if hide == "all" else 0.5
         show(evaluation.hide_disease(workspace(), data, experiment, hide_disease, share), style)
         return

@@ -27,7 +27,9 @@ def write_json(rows: pd.DataFrame, stream: TextIO) -> None:
     stream.write("[")
     for start in range(0, len(rows), _CHUNK_ROWS):
         chunk = rows[start : start + _CHUNK_ROWS]
-        text = chunk.to_json(orient="records", date_format="iso", double_precision=15, force_ascii=False)
+        text = chunk.to_json(
+            orient="records", date_format="iso", double_precision=15, force_ascii=False
+        )
         stream.write("," * bool(start) + text[1:-1])
     stream.write("]\n")
 
@@ -65,7 +67,11 @@ def with_spreads(summary: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
 
 
 def _csv_column(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    return values if pd.api.types.is_numeric_dtype(values) else values.map(_csv_cell, na_action="ignore")
+    return (
+        values
+        if pd.api.types.is_numeric_dtype(values)
+        else values.map(_csv_cell, na_action="ignore")
+    )
 
 
 def _csv_cell(value: Any) -> Any:
@@ -78,7 +84,9 @@ def _csv_cell(value: Any) -> Any:
 def _table_cell(value: Any) -> str:
     if isinstance(value, list):
         more = len(value) - _LISTED_IN_TABLES
-        return ", ".join(map(_table_cell, value[:_LISTED_IN_TABLES])) + (f" and {more} more" if more > 0 else "")
+        return ", ".join(map(_table_cell, value[:_LISTED_IN_TABLES])) + (
+            f" and {more} more" if more > 0 else ""
+        )
     if isinstance(value, float):
         return "" if value != value else f"{value:.3f}" if abs(value) >= 0.1 else f"{value:.3g}"
     return "" if value is None else one_line(str(value))

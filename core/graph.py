@@ -21,6 +21,7 @@ class Identity(StrEnum):
 
 ATTRIBUTES = {
     "term": "the resolved id, which twin names share",
+    "accession": "a miRNA's first miRBase accession",
     "sequence": "a miRNA's mature sequence",
     "family": "a miRNA's family",
     "clusters": "the genomic clusters of a miRNA's loci, separated by spaces",

@@ -7,6 +7,8 @@ from typing import Self
 
 import platformdirs
 
+_GITHUB = "https://raw.githubusercontent.com"
+
 
 @dataclass(frozen=True)
 class Connection:
@@ -26,6 +28,8 @@ class Settings:
     """Downloads, which workspaces share."""
     data_dir: Path | None = None
     """Local copies of the public data, used instead of downloading them."""
+    data_url: str = _GITHUB
+    """Where the pinned files are downloaded from."""
     mapping: Path | None = None
     """The user's own table of names, if it is not `names.csv` in the workspace."""
     own_server: Connection | None = None
@@ -38,6 +42,7 @@ class Settings:
             home=_folder("MIRLINK_HOME") or platformdirs.user_data_path("mirlink"),
             cache=_folder("MIRLINK_CACHE_DIR") or platformdirs.user_cache_path("mirlink"),
             data_dir=_folder("MIRLINK_DATA_DIR"),
+            data_url=os.environ.get("MIRLINK_DATA_URL") or _GITHUB,
             own_server=Connection(
                 uri,
                 os.environ.get("NEO4J_USERNAME") or "neo4j",

@@ -115,7 +115,10 @@ class Database:
             return self._settled_state(session)
 
     def read(
-        self, work: Callable[[Transaction], T], seconds: float = READ_SECONDS, empty_ok: bool = False
+        self,
+        work: Callable[[Transaction], T],
+        seconds: float = READ_SECONDS,
+        empty_ok: bool = False,
     ) -> T:
         """Run `work` on one revision of the graph, in a transaction that is rolled back."""
         with self._session() as session, self._session(neo4j.READ_ACCESS) as reader:

@@ -58,7 +58,9 @@ def total(transaction: Transaction, metapath: Metapath, ends: Ends) -> Total:
     return Total(*(value or 0 for value in row))
 
 
-def instances(transaction: Transaction, metapath: Metapath, ends: Ends, limit: int) -> list[Instance]:
+def instances(
+    transaction: Transaction, metapath: Metapath, ends: Ends, limit: int
+) -> list[Instance]:
     """The most specific instances first."""
     nodes = [f"n{position}" for position in range(metapath.hops + 1)]
     edges = [f"e{hop}" for hop in range(metapath.hops)]

@@ -156,7 +156,11 @@ class ManagedServer:
         done = subprocess.run(
             [*java, "org.neo4j.cli.AdminTool", *command],
             cwd=self.folder,
-            env={**os.environ, "NEO4J_HOME": str(self.folder), "NEO4J_CONF": str(self._config.parent)},
+            env={
+                **os.environ,
+                "NEO4J_HOME": str(self.folder),
+                "NEO4J_CONF": str(self._config.parent),
+            },
             capture_output=True,
             text=True,
         )

@@ -143,7 +143,9 @@ def _replace_evidence(
         touched = Counter(e.source for p in differing for e in new[p] ^ old.get(p, set()))
         for origin, pairs in said.items():
             before = {p for p in old if any(e.source == origin.source for e in old[p])}
-            changes[origin] = Change(len(before), len(pairs.keys() - before), len(before - {*pairs}))
+            changes[origin] = Change(
+                len(before), len(pairs.keys() - before), len(before - {*pairs})
+            )
             _record_origin(transaction, origin, len(pairs), origin.source in touched)
     return changes
 

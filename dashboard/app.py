@@ -41,7 +41,9 @@ def create_app(workspace: Workspace) -> Dash:
         banner = None
         try:
             if workspace.database.read(export.is_example):
-                banner = dmc.Alert(EXAMPLE_NOTICE, color="yellow", variant="filled", autoContrast=True, radius=0)
+                banner = dmc.Alert(
+                    EXAMPLE_NOTICE, color="yellow", variant="filled", autoContrast=True, radius=0
+                )
             return pages.node(workspace, node) if node else pages.home(workspace), banner, node
         except MirlinkError as error:
             return message(str(error)), banner, None
@@ -61,7 +63,11 @@ def create_app(workspace: Workspace) -> Dash:
         with suppress(MirlinkError):
             found = naming.search(workspace, text, pages.SEARCHED, _SUGGESTIONS)
             return [
-                {"label": f"{node.name} ({spelled(node.type)})", "value": node.reference, "search": text}
+                {
+                    "label": f"{node.name} ({spelled(node.type)})",
+                    "value": node.reference,
+                    "search": text,
+                }
                 for node in found
             ]
         return []
@@ -89,7 +95,9 @@ def _view(search: str | None) -> dict[str, str]:
 
 
 def _frame() -> Any:
-    search = dcc.Dropdown(id="search", placeholder="Search a disease or a miRNA, by any of its names", options=[])
+    search = dcc.Dropdown(
+        id="search", placeholder="Search a disease or a miRNA, by any of its names", options=[]
+    )
     return dmc.MantineProvider(
         [
             dcc.Location(id="url", refresh=False),

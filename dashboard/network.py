@@ -41,7 +41,10 @@ _STYLE = [
         },
     },
     {"selector": ".end", "style": {"width": 30, "height": 30, "font-weight": "bold"}},
-    {"selector": "edge", "style": {"width": 1.5, "line-color": "#aab2bb", "curve-style": "straight"}},
+    {
+        "selector": "edge",
+        "style": {"width": 1.5, "line-color": "#aab2bb", "curve-style": "straight"},
+    },
 ]
 
 
@@ -61,7 +64,9 @@ def draw(instances: Sequence[Instance]) -> Content:
     def top(share: float, row: int) -> float:
         if share in (0, 1):
             return (height - _ROW_HEIGHT) / 2
-        return _ROW_HEIGHT * (row if share == 0.5 else short + row + (long - len(columns[share])) / 2)
+        return _ROW_HEIGHT * (
+            row if share == 0.5 else short + row + (long - len(columns[share])) / 2
+        )
 
     elements: list[dict[str, Any]] = [
         {
@@ -72,7 +77,9 @@ def draw(instances: Sequence[Instance]) -> Content:
         for share, nodes in list(columns.items())
         for row, node in enumerate(nodes)
     ]
-    hops = {(a.reference, b.reference) for instance in instances for a, b in pairwise(instance.nodes)}
+    hops = {
+        (a.reference, b.reference) for instance in instances for a, b in pairwise(instance.nodes)
+    }
     elements += [{"data": {"source": source, "target": target}} for source, target in sorted(hops)]
     legend = [
         html.Span([html.I(style={"background": colour}), spelled(kind)])
@@ -90,4 +97,6 @@ def draw(instances: Sequence[Instance]) -> Content:
         responsive=True,
     )
     # A new key makes React draw afresh, instead of moving the last pair's nodes.
-    return html.Div([drawing, html.Div(legend, className="legend")], key="|".join(n.reference for n in places))
+    return html.Div(
+        [drawing, html.Div(legend, className="legend")], key="|".join(n.reference for n in places)
+    )

@@ -35,18 +35,33 @@ def note(text: str) -> Content:
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[Content]]) -> Content:
     head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
-    return html.Table([head, html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])])
+    return html.Table(
+        [head, html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])]
+    )
 
 
 def link_grid(name: str, rows: pd.DataFrame, columns: Mapping[str, Mapping[str, Any]]) -> Content:
     """A sortable table in which choosing a row opens that pair. Rows need a `reference`."""
     return dash_ag_grid.AgGrid(
         id={"links": name},
-        rowData=rows[["reference", *columns]].astype(object).where(rows.notna(), None).to_dict("records"),
+        rowData=rows[["reference", *columns]]
+        .astype(object)
+        .where(rows.notna(), None)
+        .to_dict("records"),
         columnDefs=[{"field": field, **definition} for field, definition in columns.items()],
-        defaultColDef={"flex": 1, "minWidth": 78, "resizable": False, "wrapHeaderText": True, "autoHeaderHeight": True},
+        defaultColDef={
+            "flex": 1,
+            "minWidth": 78,
+            "resizable": False,
+            "wrapHeaderText": True,
+            "autoHeaderHeight": True,
+        },
         dashGridOptions={
-            "rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True},
+            "rowSelection": {
+                "mode": "singleRow",
+                "checkboxes": False,
+                "enableClickSelection": True,
+            },
             "rowHeight": 30,
         },
         className=f"links {name}",
@@ -56,7 +71,12 @@ def link_grid(name: str, rows: pd.DataFrame, columns: Mapping[str, Mapping[str, 
 
 def pubmed(pmids: Sequence[int]) -> list[Content]:
     links: list[Content] = [
-        html.A(str(pmid), href=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/", target="_blank", className="pmid")
+        html.A(
+            str(pmid),
+            href=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
+            target="_blank",
+            className="pmid",
+        )
         for pmid in pmids[:_PUBMED_LINKS]
     ]
     return [*links, f"+{len(pmids) - len(links)}"] if len(pmids) > len(links) else links

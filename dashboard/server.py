@@ -22,7 +22,9 @@ _MAX_REQUEST_BYTES = 2**20
 def serve(workspace: Workspace, host: str, port: int) -> None:
     password = os.environ.get(PASSWORD_VARIABLE)
     if not _is_loopback(host) and not password:
-        raise InputError(f"Other machines can reach {host}, so set a password in {PASSWORD_VARIABLE}.")
+        raise InputError(
+            f"Other machines can reach {host}, so set a password in {PASSWORD_VARIABLE}."
+        )
     site = create_app(workspace).server
     site.before_request(lambda: _refusal(flask.request, _is_loopback(host), password))
     site.after_request(_with_safe_headers)
@@ -38,7 +40,11 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
         ) from error
     workspace.database.state()
     port = getattr(server, "effective_port", port)
-    log.info("The dashboard is at http://%s:%s (Ctrl-C stops it)", f"[{host}]" if ":" in host else host, port)
+    log.info(
+        "The dashboard is at http://%s:%s (Ctrl-C stops it)",
+        f"[{host}]" if ":" in host else host,
+        port,
+    )
     server.run()
 
 
@@ -50,7 +56,9 @@ def _refusal(request: flask.Request, loopback: bool, password: str | None) -> fl
         return flask.Response("Requests from other sites are refused.", 403)
     given = (request.authorization and request.authorization.password) or ""
     if password and not secrets.compare_digest(given.encode(), password.encode()):
-        return flask.Response("A password is needed.", 401, {"WWW-Authenticate": 'Basic realm="mirlink"'})
+        return flask.Response(
+            "A password is needed.", 401, {"WWW-Authenticate": 'Basic realm="mirlink"'}
+        )
     return None
 
 

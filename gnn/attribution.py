@@ -8,7 +8,6 @@ from scipy.optimize import nnls
 from scipy.sparse import csr_array
 
 from mirlink.core import dwpc
-from mirlink.core.metapaths import Metapath
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import Links, adjacency
@@ -20,22 +19,22 @@ _SWAP_ROUNDS = 10
 _SAMPLED_TAILS = 150
 
 
-def explaining(network: Network) -> list[Metapath]:
-    return [p for p in dwpc.explaining(network.task) if set(p.relations) <= set(network.relations)]
-
-
 def metapath_weights(scorer: Scorer, seed: int) -> dict[str, float]:
     """How much the logit rises with each metapath's strength, for a given head and a given tail.
 
     This is a non-negative linear fit to the model's own scores, so it serves for any model. Taking
     out each head's and each tail's mean keeps popularity from being credited to paths.
     """
-    network, paths = scorer.network, explaining(scorer.network)
+    network, paths = scorer.network, walks.explaining(scorer.network)
     linked = np.flatnonzero(network.links.tail_degrees)
     tails = np.sort(np.random.default_rng([seed, 5]).permutation(linked)[:_SAMPLED_TAILS])
     logits = np.hstack([scorer.columns(block) for block in scorer.blocks(tails)])
-    strengths = [dwpc.strength(walks.weighted_counts(network, path, tails).toarray()) for path in paths]
-    tables = np.ma.array([logits, *strengths], mask=[network.links.columns(tails)] * (len(paths) + 1))
+    strengths = [
+        dwpc.strength(walks.weighted_counts(network, path, tails).toarray()) for path in paths
+    ]
+    tables = np.ma.array(
+        [logits, *strengths], mask=[network.links.columns(tails)] * (len(paths) + 1)
+    )
     for axis in (1, 2, 1, 2):
         tables -= tables.mean(axis=axis, keepdims=True)
     target, *features = (table.compressed() for table in tables)
@@ -54,11 +53,16 @@ def null_distributions(network: Network, seed: int) -> pd.DataFrame:
     for _ in range(PERMUTATIONS):
         shuffled = _permuted(network, random)
         linked = shuffled.links.matrix
-        for path in explaining(network):
+        for path in walks.explaining(network):
             heads, tails = (_groups(network, walks.hops(p)[0]) for p in (path, path.reversed()))
             counts = walks.weighted_counts(shuffled, path, np.arange(linked.shape[1]))
             counts = counts - counts * linked
-            tables = {"nonzero": counts.sign(), "total": counts, "squares": counts * counts, "pairs": -linked}
+            tables = {
+                "nonzero": counts.sign(),
+                "total": counts,
+                "squares": counts * counts,
+                "pairs": -linked,
+            }
             totals = {name: (heads.T @ table @ tails).toarray() for name, table in tables.items()}
             totals["pairs"] += np.outer(heads.sum(axis=0), tails.sum(axis=0))
             cells = np.nonzero(totals["pairs"])
@@ -67,12 +71,16 @@ def null_distributions(network: Network, seed: int) -> pd.DataFrame:
     return pd.concat(sums).groupby(["metapath", "head_group", "tail_group"], as_index=False).sum()
 
 
-def swapped(heads: Indices, tails: Indices, symmetric: bool, random: np.random.Generator) -> Indices:
+def swapped(
+    heads: Indices, tails: Indices, symmetric: bool, random: np.random.Generator
+) -> Indices:
     """New tails for these edges, by swaps that keep every degree and never repeat an edge."""
     tails, size = tails.copy(), max(heads.max(initial=0), tails.max(initial=0)) + 1
 
     def keys(starts: Indices, ends: Indices) -> Indices:
-        low, high = (np.minimum(starts, ends), np.maximum(starts, ends)) if symmetric else (starts, ends)
+        low, high = (
+            (np.minimum(starts, ends), np.maximum(starts, ends)) if symmetric else (starts, ends)
+        )
         return np.asarray(low * size + high)
 
     for _ in range(_SWAP_ROUNDS):

@@ -35,7 +35,9 @@ class Calibration:
         """Weighted logistic regression on whole columns, of tails with and without test links."""
         random, seen = np.random.default_rng([seed, 4]), scorer.network.links
         features, labels, weights = [], [], []
-        for group in map(np.flatnonzero, (split.test.tail_degrees > 0, split.test.tail_degrees == 0)):
+        for group in map(
+            np.flatnonzero, (split.test.tail_degrees > 0, split.test.tail_degrees == 0)
+        ):
             tails = np.sort(random.permutation(group)[:_SAMPLED_TAILS])
             for block in scorer.blocks(tails):
                 test = split.test.columns(block)

@@ -12,7 +12,9 @@ def points(pairs: pd.DataFrame) -> pd.DataFrame:
     tables = []
     for (model, protocol, split), rows in pairs.groupby(["model", "protocol", "split"], sort=False):
         false_rate, true_rate, _ = roc_curve(rows["label"], rows["score"])
-        precision, recall, _ = precision_recall_curve(rows["label"], rows["score"], drop_intermediate=True)
+        precision, recall, _ = precision_recall_curve(
+            rows["label"], rows["score"], drop_intermediate=True
+        )
         for curve, x, y in (("roc", false_rate, true_rate), ("pr", recall, precision)):
             labels = {"model": model, "protocol": protocol, "split": split, "curve": curve}
             tables.append(pd.DataFrame(labels | {"x": x, "y": y}))
@@ -22,7 +24,9 @@ def points(pairs: pd.DataFrame) -> pd.DataFrame:
 def figure(table: pd.DataFrame) -> Figure:
     """A line for each split, and a colour for each model."""
     drawing = Figure(figsize=(10, 4.6), layout="constrained")
-    for axes, (curve, (x_label, y_label)) in zip(drawing.subplots(1, 2), _AXES.items(), strict=True):
+    for axes, (curve, (x_label, y_label)) in zip(
+        drawing.subplots(1, 2), _AXES.items(), strict=True
+    ):
         models = table[table["curve"] == curve].groupby(["model", "protocol"], sort=False)
         for colour, ((model, protocol), splits) in enumerate(models):
             for split, line in splits.groupby("split"):

@@ -36,14 +36,19 @@ class Trial:
 
 
 def run_trial(
-    recipe: Recipe, split: Split, task: Relation, seed: int, device: torch.device, leak: bool = False
+    recipe: Recipe,
+    split: Split,
+    task: Relation,
+    seed: int,
+    device: torch.device,
+    leak: bool = False,
 ) -> Trial:
     """Once training has stopped, the validation links join the graph that test pairs are scored in."""
     network = Network.of(split.graph, task, split.train, device, split.forward)
     if leak:
         network = replace(network, leaked=split.known)
     trained = fit(recipe, network, seed, split.validation)
-    seen = split.train + split.validation
+    seen = split.seen
 
     _, *validation = _contrast(Scorer(trained.model, network), split, split.validation, seen, seed)
     threshold = metrics.best_threshold(*validation)
@@ -101,7 +106,11 @@ def _standings(scorer: Scorer, split: Split, seed: int) -> pd.DataFrame:
     tails = np.sort(tails[: max(MAX_RANKED_PAIRS // split.test.shape[0], 1)])
     tables = []
     for block in scorer.blocks(tails):
-        scores, test, known = scorer.columns(block), split.test.columns(block), split.known.columns(block)
+        scores, test, known = (
+            scorer.columns(block),
+            split.test.columns(block),
+            split.known.columns(block),
+        )
         if split.known.symmetric:
             known[block, np.arange(len(block))] = True
         for column, tail in enumerate(block):
@@ -110,10 +119,14 @@ def _standings(scorer: Scorer, split: Split, seed: int) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _twins(network: Network, seen: Links, heads: "np.typing.ArrayLike", tails: "np.typing.ArrayLike") -> "np.typing.NDArray[np.bool_]":
+def _twins(
+    network: Network, seen: Links, heads: "np.typing.ArrayLike", tails: "np.typing.ArrayLike"
+) -> "np.typing.NDArray[np.bool_]":
     """Which pairs are among the seen links under other names."""
     ends = (network.nodes[kind] for kind in (network.task.head, network.task.tail))
     head_terms, tail_terms = (pd.factorize(nodes.get("term", nodes.index))[0] for nodes in ends)
     width = len(tail_terms)
     seen_terms = head_terms[seen.heads] * width + tail_terms[seen.tails]
-    return np.isin(head_terms[np.asarray(heads)] * width + tail_terms[np.asarray(tails)], seen_terms)
+    return np.isin(
+        head_terms[np.asarray(heads)] * width + tail_terms[np.asarray(tails)], seen_terms
+    )

@@ -56,7 +56,9 @@ class Network:
     _passing: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, graph: Graph, task: Relation, links: Links, device: torch.device, forward: bool = False) -> Self:
+    def of(
+        cls, graph: Graph, task: Relation, links: Links, device: torch.device, forward: bool = False
+    ) -> Self:
         side = {relation: Links.of(graph, relation) for relation in graph.edges if relation != task}
         return cls(task, dict(graph.nodes), side, links, device, forward)
 
@@ -67,7 +69,9 @@ class Network:
             for relation, edges in self.side.items()
             if before and edges.first_pmids.any()
         }
-        return replace(self, links=links, side=self.side | cut, _cut=self._cut.union(cut), _passing={})
+        return replace(
+            self, links=links, side=self.side | cut, _cut=self._cut.union(cut), _passing={}
+        )
 
     @property
     def similarity_links(self) -> Links:
@@ -92,7 +96,11 @@ class Network:
 
     def remember(self, key: Hashable, compute: Callable[[], T], *relations: Relation) -> T:
         """What `compute` makes of these relations, kept for as long as they stay the same."""
-        memo = self._lasting if self._cut.isdisjoint(relations) and self.task not in relations else self._passing
+        memo = (
+            self._lasting
+            if self._cut.isdisjoint(relations) and self.task not in relations
+            else self._passing
+        )
         if key not in memo:
             memo[key] = compute()
         return cast(T, memo[key])
@@ -121,7 +129,9 @@ class Network:
     def stacked_edges(self, hops: list[Hop]) -> list[Tensor]:
         """Each hop's `edge_index`, with the nodes of all types numbered as one stack."""
         starts = ([[self.offsets[hop.end]], [self.offsets[hop.start]]] for hop in hops)
-        return [self.edge_index(h) + self.tensor(np.array(s)) for h, s in zip(hops, starts, strict=True)]
+        return [
+            self.edge_index(h) + self.tensor(np.array(s)) for h, s in zip(hops, starts, strict=True)
+        ]
 
     def tensor(self, array: NDArray[Any]) -> Tensor:
         """The array on the device, with any floats in single precision."""

@@ -31,8 +31,17 @@ class Split:
     known: Links
     """Every link of the data, dropped ones too. None of them is used as a negative in testing."""
     negatives: sampling.Sampler = sampling.same_tail
-    forward: bool = False
-    """Whether the test links are later discoveries."""
+    cut: int | None = None
+    """In a temporal split, the PMID from which on everything is held out."""
+
+    @property
+    def seen(self) -> Links:
+        """The training and validation links, with all their papers from before any cut."""
+        return self.known.as_of(self.cut) if self.cut else self.train + self.validation
+
+    @property
+    def forward(self) -> bool:
+        return self.cut is not None
 
 
 def paper(benchmark: Benchmark, seed: int) -> Split:
@@ -64,13 +73,14 @@ def temporal(benchmark: Benchmark, seed: int, undated: bool = True) -> Split:
         raise InputError("A temporal split needs links with PMIDs, as the dataset `human` has.")
     cut = int(dates[round((1 - _LATEST) * len(dates))])
     earlier = links.as_of(cut)
-    validation = earlier.first_pmids >= np.quantile(earlier.first_pmids, 1 - _VALIDATION)
+    last = int(np.quantile(earlier.first_pmids, 1 - _VALIDATION))
     edges = {
         relation: edges if relation == IS_A else _as_of(edges, cut, undated)
         for relation, edges in benchmark.graph.edges.items()
     }
     graph = replace(benchmark.graph, edges=edges)
-    return Split(graph, earlier[~validation], earlier[validation], links[links.first_pmids >= cut], links, forward=True)
+    validation, test = earlier[earlier.first_pmids >= last], links[links.first_pmids >= cut]
+    return Split(graph, earlier.as_of(last), validation, test, links, cut=cut)
 
 
 def temporal_dated(benchmark: Benchmark, seed: int) -> Split:
@@ -99,7 +109,9 @@ def hidden_node(benchmark: Benchmark, seed: int, tail: str, share: float) -> Spl
     test = _some(own, max(round(share * own.sum()), 1), random)
     hidden = within if share == 1 else within & np.isin(links.heads, links.heads[test])
     validation = _some(~within, round(_VALIDATION * (~within).sum()), random)
-    return replace(_split(benchmark.graph, links, validation, test), train=links[~hidden & ~validation])
+    return replace(
+        _split(benchmark.graph, links, validation, test), train=links[~hidden & ~validation]
+    )
 
 
 def with_subtypes(nodes: pd.DataFrame, position: int) -> Mask:
@@ -124,7 +136,9 @@ PROTOCOLS: dict[str, Callable[[Benchmark, int], Split]] = {
 def most_realistic(benchmark: Benchmark) -> str:
     """Users want later discoveries, so the test is temporal wherever most links have dates."""
     dates = _links(benchmark).first_pmids
-    return "temporal" if (dates > 0).mean() >= 0.8 and len(np.unique(dates)) > MIN_LINKS else "paper"
+    return (
+        "temporal" if (dates > 0).mean() >= 0.8 and len(np.unique(dates)) > MIN_LINKS else "paper"
+    )
 
 
 def _links(benchmark: Benchmark) -> Links:
@@ -154,7 +168,9 @@ def _as_of(edges: pd.DataFrame, cut: int, undated: bool) -> pd.DataFrame:
     return kept.assign(pmids=[[pmid for pmid in pmids if pmid < cut] for pmids in kept["pmids"]])
 
 
-def _cold(benchmark: Benchmark, links: Links, kind: str, ends: NDArray[np.int64], seed: int) -> Split:
+def _cold(
+    benchmark: Benchmark, links: Links, kind: str, ends: NDArray[np.int64], seed: int
+) -> Split:
     """Hide nodes at random, each with its subtypes, as long as they fit into a share of the links."""
     order = iter(np.random.default_rng(seed).permutation(np.unique(ends)))
 

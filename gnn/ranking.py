@@ -22,7 +22,9 @@ STABLE_WITHIN = 20
 def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
     """A few tails at a time, each with its heads from the best down."""
     network, links = scorer.network, scorer.network.links
-    head_ids, tail_ids = (network.nodes[kind].index for kind in (network.task.head, network.task.tail))
+    head_ids, tail_ids = (
+        network.nodes[kind].index for kind in (network.task.head, network.task.tail)
+    )
     popularity = log_popularity(links)
     relatives = _known_for_relatives(network)
     for tails in scorer.blocks(np.arange(links.shape[1])):
@@ -42,13 +44,18 @@ def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
                 "popularity_rank": _popularity_ranks(links.head_degrees, known)[head, column],
                 "lift": np.exp(logits[head, column] - popularity[head]).astype(np.float32),
                 "stability": _stability(members, known, head, column, place + 1),
-                "novelty": pd.Categorical.from_codes(nearness.argmax(axis=0)[head, column], NOVELTY),
-                "cold_start": (links.head_degrees[head] == 0) | (links.tail_degrees[tails[column]] == 0),
+                "novelty": pd.Categorical.from_codes(
+                    nearness.argmax(axis=0)[head, column], NOVELTY
+                ),
+                "cold_start": (links.head_degrees[head] == 0)
+                | (links.tail_degrees[tails[column]] == 0),
             }
         )
 
 
-def _popularity_ranks(degrees: Indices, known: "np.typing.NDArray[np.bool_]") -> "np.typing.NDArray[np.int32]":
+def _popularity_ranks(
+    degrees: Indices, known: "np.typing.NDArray[np.bool_]"
+) -> "np.typing.NDArray[np.int32]":
     """[heads, tails]: 1 + the number of a tail's candidates with more known links."""
     order = np.argsort(-degrees, kind="stable")
     better = np.searchsorted(-degrees[order], -degrees, "left")
@@ -57,7 +64,11 @@ def _popularity_ranks(degrees: Indices, known: "np.typing.NDArray[np.bool_]") ->
 
 
 def _stability(
-    members: Scores, known: "np.typing.NDArray[np.bool_]", head: Indices, column: Indices, rank: Indices
+    members: Scores,
+    known: "np.typing.NDArray[np.bool_]",
+    head: Indices,
+    column: Indices,
+    rank: Indices,
 ) -> "np.typing.NDArray[np.float32]":
     """The share of seeds that put a pair in the top 20, or within twice its rank if that is lower."""
     if len(members) == 1:
@@ -69,9 +80,16 @@ def _stability(
 
 def _known_for_relatives(network: Network) -> list["csr_array"]:
     """[heads, tails] for each of the first three kinds of `NOVELTY`: above 0 where it applies."""
-    linked, heads, tails = network.links.matrix, *(network.nodes[k] for k in (network.task.head, network.task.tail))
+    linked, heads, tails = (
+        network.links.matrix,
+        *(network.nodes[k] for k in (network.task.head, network.task.tail)),
+    )
     size = len(tails)
-    places = pd.Series(range(size)).groupby(tails.get("term", tails.index.to_series()).to_numpy()).indices
+    places = (
+        pd.Series(range(size))
+        .groupby(tails.get("term", tails.index.to_series()).to_numpy())
+        .indices
+    )
     above = np.array(
         [
             (tail, other, steps)

@@ -59,7 +59,9 @@ def gaussian(network: Network, kind: str) -> Similarity:
     degrees = np.asarray(links.sum(axis=1), np.float32)
     distances = degrees[:, None] + degrees[chosen] - 2 * (links @ links[chosen].T).toarray()
     # Far tails would be subnormal numbers, which slow every later product down.
-    return np.asarray(np.exp(-np.minimum(distances / max(degrees[chosen].mean(), 1e-6), 30)), np.float32)
+    return np.asarray(
+        np.exp(-np.minimum(distances / max(degrees[chosen].mean(), 1e-6), 30)), np.float32
+    )
 
 
 def functional(network: Network, kind: str, other: str) -> Similarity:
@@ -105,7 +107,9 @@ def intrinsic(network: Network, kind: str) -> Similarity:
     if "similarity" not in nodes:
         return semantic(network, kind) if "ancestors" in nodes else sequence(network, kind)
     chosen = nodes.index[landmarks(network, kind)].tolist()
-    return np.array([[given.get(other, 0) for other in chosen] for given in nodes["similarity"]], np.float32)
+    return np.array(
+        [[given.get(other, 0) for other in chosen] for given in nodes["similarity"]], np.float32
+    )
 
 
 @lasting
@@ -135,9 +139,13 @@ def _column(network: Network, kind: str, attribute: str) -> "pd.Series[str]":
     return nodes[attribute] if attribute in nodes else pd.Series("", nodes.index)
 
 
-def _shared_words(network: Network, kind: str, texts: "pd.Series[str]", **options: object) -> Similarity:
+def _shared_words(
+    network: Network, kind: str, texts: "pd.Series[str]", **options: object
+) -> Similarity:
     """The cosine of TF-IDF vectors."""
-    vectors = TfidfVectorizer(dtype=np.float32, **options).fit_transform([*texts, "placeholder"])[:-1]
+    vectors = TfidfVectorizer(dtype=np.float32, **options).fit_transform([*texts, "placeholder"])[
+        :-1
+    ]
     return np.asarray((vectors @ vectors[landmarks(network, kind)].T).toarray())
 
 

@@ -37,12 +37,18 @@ def choose_device(name: str = "auto") -> torch.device:
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     available = ["cpu", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))]
     if {"cuda": "cuda:0"}.get(name, name) not in available:
-        raise InputError(f"There is no device {name!r} here. Choose from: auto, {', '.join(available)}.")
+        raise InputError(
+            f"There is no device {name!r} here. Choose from: auto, {', '.join(available)}."
+        )
     return torch.device(name)
 
 
 def fit(
-    recipe: Recipe, network: Network, seed: int, validation: Links | None = None, epochs: int | None = None
+    recipe: Recipe,
+    network: Network,
+    seed: int,
+    validation: Links | None = None,
+    epochs: int | None = None,
 ) -> Fit:
     """Learn from the network's links: up to the best epoch on `validation`, or for `epochs`."""
     torch.manual_seed(seed)
@@ -51,7 +57,9 @@ def fit(
     epochs = config.epochs if epochs is None else epochs
     if not epochs or not list(model.parameters()):
         return Fit(model.eval(), [], 0)
-    optimizer = torch.optim.Adam(model.parameters(), config.learning_rate, weight_decay=config.weight_decay)
+    optimizer = torch.optim.Adam(
+        model.parameters(), config.learning_rate, weight_decay=config.weight_decay
+    )
     schedule = torch.optim.lr_scheduler.ExponentialLR(optimizer, config.decay)
     history: list[Epoch] = []
     best_epoch, best_merit, best_weights = 0, -np.inf, None
@@ -64,7 +72,9 @@ def fit(
             merit = model.merit(network, model.encode(network), validation) if validation else None
         history.append(Epoch(number, loss, merit, time.perf_counter() - started))
         shown = "" if merit is None else f"  validation {merit:.4f}"
-        log.info("  epoch %d/%d  loss %.4f%s  %.1f s", number, epochs, loss, shown, history[-1].seconds)
+        log.info(
+            "  epoch %d/%d  loss %.4f%s  %.1f s", number, epochs, loss, shown, history[-1].seconds
+        )
         if merit is None:
             best_epoch = number
         elif merit > best_merit:

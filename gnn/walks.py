@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 
-from mirlink.core.dwpc import DAMPING
+from mirlink.core import dwpc
 from mirlink.core.metapaths import Metapath
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import lookup
@@ -68,7 +68,9 @@ def second_nodes(network: Network, metapath: Metapath, starts: Indices, ends: In
     """How many instances from each start to its end have each node in second place."""
     first = network.matrix(hops(metapath)[0])
     backward = counts(network, rest(metapath).reversed())
-    [hopeful] = np.nonzero((np.diff(first.indptr)[starts] > 0) & (np.diff(backward.indptr)[ends] > 0))
+    [hopeful] = np.nonzero(
+        (np.diff(first.indptr)[starts] > 0) & (np.diff(backward.indptr)[ends] > 0)
+    )
     near = neighbours(first, starts[hopeful])
     pairs, nodes = hopeful[near.pairs], near.nodes
     instances = lookup(backward, ends[pairs], nodes)
@@ -80,7 +82,9 @@ def second_nodes(network: Network, metapath: Metapath, starts: Indices, ends: In
     return Passages(pairs, nodes, instances).where(instances > 0)
 
 
-def inner_nodes(network: Network, metapath: Metapath, starts: Indices, ends: Indices) -> list[Passages]:
+def inner_nodes(
+    network: Network, metapath: Metapath, starts: Indices, ends: Indices
+) -> list[Passages]:
     """The passages at each inner place of a metapath of two or three hops."""
     second = second_nodes(network, metapath, starts, ends)
     if metapath.hops == 2:
@@ -129,7 +133,14 @@ def _quantile_nodes(
     """For each of these pairs, the node that lies this share of the way through its instances."""
     totals = passages.totals(size)
     targets = (np.cumsum(totals) - totals)[pairs] + np.floor(shares * totals[pairs])
-    return passages.nodes[np.searchsorted(np.cumsum(passages.instances, dtype=np.float64), targets, "right")]
+    return passages.nodes[
+        np.searchsorted(np.cumsum(passages.instances, dtype=np.float64), targets, "right")
+    ]
+
+
+def explaining(network: Network) -> list[Metapath]:
+    """Those of the metapaths that explain the task whose relations the network has."""
+    return [p for p in dwpc.explaining(network.task) if set(p.relations) <= set(network.relations)]
 
 
 def weighted_counts(network: Network, metapath: Metapath, ends: Indices) -> csr_array:
@@ -147,7 +158,7 @@ def weighted_counts(network: Network, metapath: Metapath, ends: Indices) -> csr_
 def _damped(network: Network, hop: Hop) -> csr_array:
     def compute() -> csr_array:
         matrix = network.matrix(hop)
-        starts, ends = (np.maximum(matrix.sum(axis), 1) ** -DAMPING for axis in (1, 0))
+        starts, ends = (np.maximum(matrix.sum(axis), 1) ** -dwpc.DAMPING for axis in (1, 0))
         return (matrix * starts[:, None] * ends[None, :]).tocsr()
 
     return network.remember((_damped, hop), compute, hop.relation)

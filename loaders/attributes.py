@@ -8,7 +8,7 @@ from mirlink.core.graph import Graph
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.schema import IS_A
 
-_COLUMNS = {"mirna": ["sequence", "family", "clusters"], "disease": ["description"]}
+_COLUMNS = {"mirna": ["accession", "sequence", "family", "clusters"], "disease": ["description"]}
 
 
 def annotate(graph: Graph, resolver: Resolver | None) -> Graph:

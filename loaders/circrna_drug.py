@@ -26,13 +26,19 @@ Matrix = NDArray[np.float64]
 def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
     names = {
         "circrna": [row.cell(2) for row in reader.read(data.path(f"{NAME}/gene_map.csv")).rows[1:]],
-        "drug": [row.cell(1) for row in reader.read(data.path(f"{NAME}/drug_pubchem_map.csv")).rows[1:]],
+        "drug": [
+            row.cell(1) for row in reader.read(data.path(f"{NAME}/drug_pubchem_map.csv")).rows[1:]
+        ],
     }
     circrnas, drugs = names.values()
     path = data.path(f"{NAME}/association.csv")
     linked = _matrix(path, len(circrnas), len(drugs))
-    rows = [Claim(row + 3, circrnas[row], drugs[column]) for row, column in np.argwhere(linked).tolist()]
-    parsed = identify([Claims(Origin(NAME, CIRCRNA_DRUG, str(path), NAME), rows)], resolver, {NAME: names})
+    rows = [
+        Claim(row + 3, circrnas[row], drugs[column]) for row, column in np.argwhere(linked).tolist()
+    ]
+    parsed = identify(
+        [Claims(Origin(NAME, CIRCRNA_DRUG, str(path), NAME), rows)], resolver, {NAME: names}
+    )
 
     for kind, published, own, compare in (
         ("circrna", "gene_seq_sim.csv", "sequences.csv", sequence_similarity),
@@ -41,7 +47,9 @@ def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
         if data.edited and (own_path := data.edited[1] / own).exists():
             similarity = compare(_strings(own_path, names[kind]))
         else:
-            similarity = _matrix(data.path(f"{NAME}/{published}"), len(names[kind]), len(names[kind]))
+            similarity = _matrix(
+                data.path(f"{NAME}/{published}"), len(names[kind]), len(names[kind])
+            )
         ids = [resolver.resolve(kind, name).node if resolver else name for name in names[kind]]
         merged = pd.DataFrame(similarity, ids, ids).groupby(level=0).max().T.groupby(level=0).max()
         for node, values in merged.iterrows():
@@ -53,7 +61,9 @@ def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
 def sequence_similarity(sequences: Mapping[str, str]) -> Matrix:
     """The Levenshtein ratio of the paper's eq. 2, in which a substitution costs two."""
     letters = ["".join(text.split()).upper().replace("U", "T") for text in sequences.values()]
-    return process.cdist(letters, letters, scorer=Indel.normalized_similarity, workers=-1).astype(float)
+    return process.cdist(letters, letters, scorer=Indel.normalized_similarity, workers=-1).astype(
+        float
+    )
 
 
 def structure_similarity(smiles: Mapping[str, str]) -> Matrix:
@@ -75,7 +85,9 @@ def _matrix(path: Path, height: int, width: int) -> Matrix:
     """The bottom right corner of a table, since above and left of it stand numbers and totals."""
     rows = reader.read(path).rows
     if not height <= len(rows) <= height + 2 or not width <= len(rows[-1].cells) <= width + 3:
-        raise InputError(f"{path} does not hold the {height} x {width} matrix that the name lists ask for.")
+        raise InputError(
+            f"{path} does not hold the {height} x {width} matrix that the name lists ask for."
+        )
     try:
         return np.array([row.cells[len(rows[-1].cells) - width :] for row in rows[-height:]], float)
     except ValueError as error:

@@ -35,7 +35,9 @@ def pmids(cell: str) -> tuple[str, ...]:
     text = re.sub(r"(?i)pmids?:?|pubmed:|https?://\S*pubmed[^\s\d]*(\d+)/?", r" \1 ", cell)
     if re.fullmatch(r"\d{1,2}([,.' \u00a0\u202f]\d{3}){2}", text.strip()):
         text = re.sub(r"\D", "", text)  # One id, shown with thousands separators.
-    words = [word.removesuffix(".0") for word in re.split(r"[\s,;|\[\]']+|(?<=\d)/+(?=\d{7})", text)]
+    words = [
+        word.removesuffix(".0") for word in re.split(r"[\s,;|\[\]']+|(?<=\d{7})/+(?=\d{7})", text)
+    ]
     numbers = [word for word in words if re.fullmatch(r"[1-9][0-9]{0,8}", word)]
     only_numbers = len(numbers) == sum(map(bool, words))
     return tuple(number for number in numbers if only_numbers or len(number) >= 7)

@@ -201,7 +201,11 @@ class _Sheet:
     def pmid_column(self, taken: tuple[int, int]) -> int | None:
         if self.header:
             headed = self.headed(_PMID_HEADING)
-            return max(headed, key=lambda c: sum(bool(pmids(r.cell(c))) for r in self._sample), default=None)
+            return max(
+                headed,
+                key=lambda c: sum(bool(pmids(r.cell(c))) for r in self._sample),
+                default=None,
+            )
         for column in range(max(len(row.cells) for row in self._sample)):
             found = [pmids(cell) for r in self._sample if flaw(cell := r.cell(column)) != "no name"]
             plausible = all(ids and all(7 <= len(pmid) <= 8 for pmid in ids) for ids in found)
@@ -245,7 +249,11 @@ class _Sheet:
 
     def _merit(self, kind: str, column: int, headed: bool, worded: bool) -> float:
         """Recognised names count most, then the heading, then holding words at all."""
-        return self._share(kind, column) * (1 if worded or headed else 0.1) + 0.6 * headed + 0.3 * worded
+        return (
+            self._share(kind, column) * (1 if worded or headed else 0.1)
+            + 0.6 * headed
+            + 0.3 * worded
+        )
 
     def _share(self, kind: str, column: int) -> float:
         cells = [cell for row in self._sample if (cell := row.cell(column))]

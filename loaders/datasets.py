@@ -40,7 +40,9 @@ def _hmdd32(data: DataFiles, resolver: Resolver | None) -> Parsed:
     table = reader.read(data.path("hmdd32-benchmark/all_sample.csv"))
     target = zou.pair_claims(table, Origin("hmdd32", MIRNA_DISEASE, "", "hmdd32"))
     negatives = {row.line for row in table.rows if row.cell(2) == "0"}
-    rows = [r._replace(skip="a sampled negative") if r.line in negatives else r for r in target.rows]
+    rows = [
+        r._replace(skip="a sampled negative") if r.line in negatives else r for r in target.rows
+    ]
     held = {"mirna": {row.head for row in rows}, "disease": {row.tail for row in rows}}
 
     def confined(claims: Claims) -> Claims:
@@ -80,7 +82,10 @@ def _tree(files: list[Claims], resolver: Resolver) -> Claims:
         resolver.resolve(kind, name).node
         for file in files
         for row in file.rows
-        for kind, name in ((file.origin.relation.head, row.head), (file.origin.relation.tail, row.tail))
+        for kind, name in (
+            (file.origin.relation.head, row.head),
+            (file.origin.relation.tail, row.tail),
+        )
         if kind == "disease" and not row.skip
     }
     waiting = {term for term in parents if term in named or not term.startswith("DOID")}
@@ -112,16 +117,22 @@ DATASETS = {
 _GENERAL = {"lastfm": general.lastfm, "dblp": general.dblp, "amazon": general.amazon}
 
 
-def read(name: str, data: DataFiles, resolver: Resolver | None, edited: Path | None = None) -> Parsed:
+def read(
+    name: str, data: DataFiles, resolver: Resolver | None, edited: Path | None = None
+) -> Parsed:
     return DATASETS[name].read(data.with_edited(DATASETS[name].folder, edited), resolver)
 
 
-def benchmark(name: str, data: DataFiles, resolver: Resolver, edited: Path | None = None) -> Benchmark:
+def benchmark(
+    name: str, data: DataFiles, resolver: Resolver, edited: Path | None = None
+) -> Benchmark:
     """A paper's dataset keeps its names as published, so that figures compare with the paper's."""
     if name in _GENERAL:
         return _GENERAL[name](data.with_edited(f"general/{name}", edited))
     if name not in DATASETS:
-        raise InputError(f"There is no dataset {name!r}. Choose from: {', '.join([*DATASETS, *_GENERAL])}.")
+        raise InputError(
+            f"There is no dataset {name!r}. Choose from: {', '.join([*DATASETS, *_GENERAL])}."
+        )
     dataset = DATASETS[name]
     graph = read(name, data, resolver if name == "human" else None, edited).contribution.graph()
     return Benchmark(

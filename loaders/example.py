@@ -37,7 +37,11 @@ def generate(seed: int = 0, scale: float = 1) -> Parsed:
         count = min((heads + tails) * (5 if relation == MIRNA_DISEASE else 1), weights.size // 4)
         drawn = random.choice(weights.size, count, replace=False, p=weights.ravel() / weights.sum())
         rows = [
-            Claim(line, f"example-{relation.head}-{cell // tails}", f"example-{relation.tail}-{cell % tails}")
+            Claim(
+                line,
+                f"example-{relation.head}-{cell // tails}",
+                f"example-{relation.tail}-{cell % tails}",
+            )
             for line, cell in enumerate(drawn, start=1)
         ]
         files.append(Claims(Origin(SOURCE, relation, "", SOURCE), rows))

@@ -21,8 +21,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class DataFiles:
     cache: Path
+    host: str
     data_dir: Path | None = None
-    host: str = "https://raw.githubusercontent.com"
     edited: tuple[str, Path] | None = None
     """A user's own copy of one top-level folder, such as `zou`. It is read as it is."""
 

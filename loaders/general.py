@@ -30,7 +30,10 @@ def dblp(data: DataFiles) -> Benchmark:
     sides = {kind: _columns(data, f"dblp/paper_{kind}.txt") for kind in ("conf", "term")}
     return _benchmark(
         {between("author", "paper"): written[[1, 0]]}
-        | {between("paper", kind): pairs[pairs[0].isin(written[0])] for kind, pairs in sides.items()}
+        | {
+            between("paper", kind): pairs[pairs[0].isin(written[0])]
+            for kind, pairs in sides.items()
+        }
     )
 
 
@@ -39,7 +42,10 @@ def amazon(data: DataFiles) -> Benchmark:
     rows = pd.concat(_columns(data, f"amazon/{part}.txt") for part in ("train", "valid", "test"))
     real = rows[rows[3] != "0"]
     return _benchmark(
-        {Relation(f"link{kind}", "product", "product"): real[real[0] == kind][[1, 2]] for kind in "12"}
+        {
+            Relation(f"link{kind}", "product", "product"): real[real[0] == kind][[1, 2]]
+            for kind in "12"
+        }
     )
 
 
@@ -55,8 +61,12 @@ def _benchmark(relations: dict[Relation, pd.DataFrame]) -> Benchmark:
         pairs = set(map(tuple, table.to_numpy()))
         if relation.head == relation.tail:
             pairs = {(min(pair), max(pair)) for pair in pairs if pair[0] != pair[1]}
-        edges[relation] = pd.DataFrame([(*pair, []) for pair in pairs], columns=["head", "tail", "pmids"])
+        edges[relation] = pd.DataFrame(
+            [(*pair, []) for pair in pairs], columns=["head", "tail", "pmids"]
+        )
         ids[relation.head].update(edges[relation]["head"])
         ids[relation.tail].update(edges[relation]["tail"])
     nodes = {kind: pd.DataFrame({"name": [*ids[kind]]}, [*ids[kind]]) for kind in ids}
-    return Benchmark(Graph(nodes, edges), next(iter(relations)), test_share=_TEST_SHARE, uniform_negatives=True)
+    return Benchmark(
+        Graph(nodes, edges), next(iter(relations)), test_share=_TEST_SHARE, uniform_negatives=True
+    )

@@ -68,7 +68,9 @@ def identify(
                 Evidence(origin.source, pmid, *written, arm) for pmid in row.pmids or [""]
             )
         rows, lost = len(claims.rows), len(skipped) - skipped_before
-        report.append((origin.source, relation.name, rows, len(pairs), rows - lost - len(pairs), lost))
+        report.append(
+            (origin.source, relation.name, rows, len(pairs), rows - lost - len(pairs), lost)
+        )
         notices += claims.notices
 
     listed = {
@@ -78,7 +80,9 @@ def identify(
     identity = Identity.RESOLVED if resolver else Identity.AS_PUBLISHED
     return Parsed(
         Contribution(identity, namer.nodes, evidence, listed),
-        pd.DataFrame(report, columns=["source", "relation", "rows", "loaded", "duplicates", "skipped"]),
+        pd.DataFrame(
+            report, columns=["source", "relation", "rows", "loaded", "duplicates", "skipped"]
+        ),
         pd.DataFrame(skipped, columns=["file", "line", "head", "tail", "reason", "detail"]),
         notices,
     )

@@ -14,7 +14,9 @@ _COLUMNS = ("type", "name", "id")
 def read(path: Path) -> dict[tuple[str, str], str]:
     """From a type and a name to the id, or other name, that it is to mean."""
     table = reader.read(path)
-    header = next((row for row in table.rows if set(_COLUMNS) <= set(map(heading, row.cells))), None)
+    header = next(
+        (row for row in table.rows if set(_COLUMNS) <= set(map(heading, row.cells))), None
+    )
     headings = list(map(heading, header.cells)) if header else _COLUMNS
     columns = [headings.index(name) for name in _COLUMNS]
     rows = [row for row in table.rows if header is None or row.line > header.line]

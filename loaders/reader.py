@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import re
 import zipfile
 import zlib
 from collections import Counter
@@ -24,6 +25,8 @@ MAX_CELLS = 20_000_000
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 500
+_STRAY_QUOTE = re.compile(r'(?:^|\t)"(?![\t\r\n])(?!(?:[^"\t]|"")*+"(?:[\t\r\n]|\Z))', re.MULTILINE)
+"""A quote that opens a cell but does not enclose it."""
 
 
 class Row(NamedTuple):
@@ -87,26 +90,30 @@ def _decode(path: Path, content: bytes) -> str:
 def _find_separator(text: str) -> str:
     """The one that splits the most lines, and splits them alike. Spaces are the last resort."""
     lines = [line for line in islice(io.StringIO(text, newline=""), _SAMPLE_ROWS) if line.strip()]
+    unquoted = [re.sub(r'"[^"]*"', "quoted", line).strip("\r\n ") for line in lines]
 
     def merit(separator: str) -> tuple[int, bool, int]:
-        try:
-            rows = [row for row in csv.reader(lines, delimiter=separator) if len(row) > 1]
-        except csv.Error:
-            rows = []
+        rows = [line.split(separator) for line in unquoted if separator in line]
         # Commas and semicolons also occur inside names, but there a space follows them.
-        tight = all(not row[1].startswith(" ") for row in rows)
-        return len(rows), tight or separator == "\t", max(Counter(map(len, rows)).values(), default=0)
+        tight = separator == "\t" or not any(row[1].startswith(" ") for row in rows)
+        return len(rows), tight, max(Counter(map(len, rows)).values(), default=0)
 
     best = max(_SEPARATORS, key=merit)
-    return best if merit(best)[0] * 2 >= merit(" ")[0] or len(lines) < 2 * merit(best)[0] + 4 else " "
+    spaced = merit(" ")[0] == len(lines) > 2 * merit(best)[0] and best not in unquoted[-1] if lines else False
+    return " " if spaced else best
 
 
 def _text_rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     if max(text.count("\n"), text.count("\r")) > MAX_ROWS + 1:
         raise _too_many(path)
-    spaced = separator == " " or f'{separator} "' in text
+    # Providers write tab-separated prose with no quoting at all, in which a quote is just a mark.
+    literal = separator == "\t" and _STRAY_QUOTE.search(text)
     reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=spaced, strict=True
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=separator == " " or f'{separator} "' in text,
+        strict=True,
     )
     line = 1
     try:
@@ -127,7 +134,11 @@ def _workbook_rows(
     try:
         _require_size(path, sum(m.file_size for m in zipfile.ZipFile(io.BytesIO(content)).filelist))
         sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        filled = {s.title: s for s in sheets.worksheets if any(map(any, s.iter_rows(1, 100, values_only=True)))}
+        filled = {
+            s.title: s
+            for s in sheets.worksheets
+            if any(map(any, s.iter_rows(1, 100, values_only=True)))
+        }
         if wanted not in filled and (wanted or len(filled) > 1):
             raise InputError(f"{path} has the sheets {', '.join(filled)}. Choose one with --sheet.")
         for title, sheet in filled.items():
@@ -149,7 +160,9 @@ def _parquet_rows(path: Path, content: bytes) -> Iterator[tuple[int, Iterable[ob
         facts = file.metadata
         if facts.num_rows > MAX_ROWS:
             raise _too_many(path)
-        _require_size(path, sum(facts.row_group(n).total_byte_size for n in range(facts.num_row_groups)))
+        _require_size(
+            path, sum(facts.row_group(n).total_byte_size for n in range(facts.num_row_groups))
+        )
         yield 0, file.schema_arrow.names
         records = (record for batch in file.iter_batches(256) for record in batch.to_pylist())
         yield from enumerate((record.values() for record in records), start=1)

@@ -90,7 +90,9 @@ class Resolver:
             reason = "a number that is no known id; a spreadsheet may have made it of a name"
             return Resolution(Status.UNKNOWN, None, reason=reason)
         if kind in GENE_TYPES:
-            return _own_node(re.sub(r"^((?:[NX][MR]_|ENS.|NONHSA.)\d+)\.\d+$", r"\1", folded.upper()))
+            return _own_node(
+                re.sub(r"^((?:[NX][MR]_|ENS.|NONHSA.)\d+)\.\d+$", r"\1", folded.upper())
+            )
         return _own_node(folded)
 
     def _mirna(self, name: str, parts: mirna.MirnaName) -> Resolution:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any, Self
 
 import pandas as pd
@@ -31,12 +32,18 @@ class Vocabulary:
         names = zip(terms["name"], terms.index, strict=True)
         own = [(text, term, 0) for name, term in names for text in (term, name)]
         index = pd.DataFrame(
-            [(key, term, tier) for name, term, tier in (*own, *entries) for key in keys(kind, name)],
+            [
+                (key, term, tier)
+                for name, term, tier in (*own, *entries)
+                for key in keys(kind, name)
+            ],
             columns=["key", "id", "tier"],
         ).astype({"key": "str", "id": "str", "tier": "int8"})
         index = index[index["id"].isin(terms.index) & ~index["key"].isin(["", "~", "≈"])]
         best = index[index["tier"] == index.groupby("key")["tier"].transform("min")]
-        return cls(kind, terms, best.drop_duplicates().sort_values(["key", "id"], ignore_index=True))
+        return cls(
+            kind, terms, best.drop_duplicates().sort_values(["key", "id"], ignore_index=True)
+        )
 
     @classmethod
     def of_terms(cls, kind: str, terms: pd.DataFrame) -> Self:
@@ -56,13 +63,16 @@ class Vocabulary:
         _, _, first, last = min(found)
         return list(ids[first:last])
 
-    def near(self, name: str, limit: int = 5) -> list[str]:
-        """The ids of the terms with a name much like this one, the closest first."""
+    def near(self, name: str, limit: int = 5) -> dict[str, float]:
+        """The terms with a name much like this one, and how alike, the closest first."""
         spellings, ids = self._spellings
         hits = process.extract(
             fold(name), spellings, scorer=fuzz.token_sort_ratio, score_cutoff=_NEAR, limit=limit * 4
         )
-        return list(dict.fromkeys(ids[position] for _, _, position in hits))[:limit]
+        closest: dict[str, float] = {}
+        for _, likeness, position in hits:
+            closest.setdefault(ids[position], likeness)
+        return dict(islice(closest.items(), limit))
 
     def containing(self, text: str) -> list[str]:
         """The ids of the terms with a name that holds every word of the text."""
@@ -99,5 +109,3 @@ class Vocabulary:
 def synonym_entries(terms: pd.DataFrame, tier: int) -> Iterator[Entry]:
     for term, synonyms in terms["synonyms"].items():
         yield from ((synonym, str(term), tier) for synonym in synonyms)
-
-

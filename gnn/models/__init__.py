@@ -29,6 +29,9 @@ MODELS: dict[str, type[AnyModel]] = {
     "ncnc": NCNC,
 }
 
+_MAY_BE_ZERO = ("epochs", "layers", "neighbours", "attended_instances")
+_SHARES = ("dropout", "share", "decay")
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -63,7 +66,13 @@ def _option(config: Config, option: str) -> tuple[str, Any]:
     current = asdict(config)
     try:
         kind = type(current[key])
-        return key, {"true": True, "false": False}[text] if kind is bool else kind(text)
+        value = {"true": True, "false": False}[text] if kind is bool else kind(text)
+        least = 1 if kind is int and key not in _MAY_BE_ZERO else 0
+        if kind in (int, float) and not least <= value <= (1 if key.endswith(_SHARES) else 100_000):
+            raise ValueError(value)
+        return key, value
     except (KeyError, ValueError) as error:
         defaults = ", ".join(f"{key}={value}".lower() for key, value in current.items())
-        raise InputError(f"Cannot use the option {option!r}. The options are: {defaults}.") from error
+        raise InputError(
+            f"Cannot use the option {option!r}. The options are: {defaults}."
+        ) from error

@@ -86,7 +86,9 @@ class Model(nn.Module, ABC, Generic[C, State]):
 
     def pairs(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
         """`decode`, in batches that fit the processor's cache."""
-        batches = (slice(at, at + self.batch_pairs) for at in range(0, len(heads), self.batch_pairs))
+        batches = (
+            slice(at, at + self.batch_pairs) for at in range(0, len(heads), self.batch_pairs)
+        )
         return torch.cat([self.decode(network, state, heads[b], tails[b]) for b in batches])
 
     def steps(self, network: Network, random: np.random.Generator) -> Iterator[Step]:
@@ -96,14 +98,18 @@ class Model(nn.Module, ABC, Generic[C, State]):
         for share in np.unique(shares):
             yield Step(links[shares != share], links[shares == share])
 
-    def loss(self, network: Network, state: State, hidden: Links, random: np.random.Generator) -> Tensor:
+    def loss(
+        self, network: Network, state: State, hidden: Links, random: np.random.Generator
+    ) -> Tensor:
         positive, negative = self._contrast(network, state, hidden, self.config.negatives, random)
         return (softplus(-positive).mean() + softplus(negative).mean()) / 2
 
     def merit(self, network: Network, state: State, validation: Links) -> float:
         """What early stopping maximises: the AUC against heads drawn for the same tails."""
         random = np.random.default_rng(0)
-        positive, negative = self._contrast(network, state, validation, _VALIDATION_NEGATIVES, random)
+        positive, negative = self._contrast(
+            network, state, validation, _VALIDATION_NEGATIVES, random
+        )
         labels = np.r_[np.ones(len(positive)), np.zeros(len(negative))]
         return float(roc_auc_score(labels, torch.cat([positive, negative]).cpu().numpy()))
 

@@ -69,7 +69,9 @@ class CoupleMDA(Model[CoupleConfig, Encoding]):
     def __init__(self, network: Network, config: CoupleConfig) -> None:
         super().__init__(network, config)
         width, task = config.width, network.task
-        node_paths = [metapath_encoder.node_specific(network, kind) for kind in (task.head, task.tail)]
+        node_paths = [
+            metapath_encoder.node_specific(network, kind) for kind in (task.head, task.tail)
+        ]
         self.inputs = NodeInputs(network, width, config.id_dropout)
         self.pre_encoder = RelationalConv(network, width) if config.pre_encoder else None
         self.head_branch, self.tail_branch = (Branch(paths, config) for paths in node_paths)
@@ -102,13 +104,17 @@ class CoupleMDA(Model[CoupleConfig, Encoding]):
         logits: Tensor = self.f(coupled)[:, 0]
         return logits
 
-    def loss(self, network: Network, state: Encoding, hidden: Links, random: np.random.Generator) -> Tensor:
+    def loss(
+        self, network: Network, state: Encoding, hidden: Links, random: np.random.Generator
+    ) -> Tensor:
         loss = super().loss(network, state, hidden, random)
         if not self.config.self_supervision:
             return loss
         by_type = state.stack.split(list(network.sizes.values()))
         by_metapath = [vectors for side in state.by_metapath for vectors in side]
-        telling = _class_loss(self.tell_type, by_type) + _class_loss(self.tell_metapath, by_metapath)
+        telling = _class_loss(self.tell_type, by_type) + _class_loss(
+            self.tell_metapath, by_metapath
+        )
         return loss + self.config.self_supervision * telling
 
 

@@ -90,7 +90,9 @@ class SimpleHGN(Encoder):
         one_hot = rows(torch.eye(len(edges), device=x.device), types)
         for conv in self.convs:
             x = elu(conv(x, torch.cat(edges, dim=1), one_hot))
-        return dict(zip(network.sizes, normalize(x).split(list(network.sizes.values())), strict=True))
+        return dict(
+            zip(network.sizes, normalize(x).split(list(network.sizes.values())), strict=True)
+        )
 
 
 class HAN(Encoder):

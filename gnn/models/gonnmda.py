@@ -104,7 +104,9 @@ class GONNMDA(Model[GonnConfig, list[Tensor]]):
         """For heads and for tails, [nodes, features]."""
         parts: list[list[Tensor]] = [[], []]
         if self.config.similarities:
-            for side, layer, fused in zip(parts, self.of_similarities, _fused(network), strict=True):
+            for side, layer, fused in zip(
+                parts, self.of_similarities, _fused(network), strict=True
+            ):
                 scores, basis = _truncated_svd(fused, self.config.singular_values)
                 # Eq. 22 and 25, with the reconstruction left as its two thin factors.
                 side.append(nn.functional.linear(scores, layer.weight @ basis, layer.bias))
@@ -114,7 +116,9 @@ class GONNMDA(Model[GonnConfig, list[Tensor]]):
                 side.append(stack.narrow(0, network.offsets[kind], network.sizes[kind]))
         return [torch.cat(side, dim=1) for side in parts]
 
-    def decode(self, network: Network, state: list[Tensor], heads: Indices, tails: Indices) -> Tensor:
+    def decode(
+        self, network: Network, state: list[Tensor], heads: Indices, tails: Indices
+    ) -> Tensor:
         head, tail = rows(state[0], heads), rows(state[1], tails)
         logits: Tensor = self.predictor(torch.cat([head, tail, head * tail], dim=1))[:, 0]
         return logits

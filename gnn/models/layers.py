@@ -43,16 +43,27 @@ class NodeInputs(nn.Module):
     def __init__(self, network: Network, width: int, id_dropout: float) -> None:
         super().__init__()
         self.of_degrees = nn.ModuleDict(
-            {k: nn.Linear(log_degrees(network, k).shape[1], width, bias=False) for k in network.sizes}
+            {
+                k: nn.Linear(log_degrees(network, k).shape[1], width, bias=False)
+                for k in network.sizes
+            }
         )
         self.of_ids = nn.ParameterDict(
-            {kind: torch.zeros(size, width) for kind, size in network.sizes.items() if id_dropout < 1}
+            {
+                kind: torch.zeros(size, width)
+                for kind, size in network.sizes.items()
+                if id_dropout < 1
+            }
         )
         self.dropout = nn.Dropout1d(id_dropout)
 
     def forward(self, network: Network) -> Vectors:
-        vectors = {kind: layer(log_degrees(network, kind)) for kind, layer in self.of_degrees.items()}
-        return vectors | {kind: vectors[kind] + self.dropout(ids) for kind, ids in self.of_ids.items()}
+        vectors = {
+            kind: layer(log_degrees(network, kind)) for kind, layer in self.of_degrees.items()
+        }
+        return vectors | {
+            kind: vectors[kind] + self.dropout(ids) for kind, ids in self.of_ids.items()
+        }
 
 
 class RelationalConv(nn.Module):
@@ -62,9 +73,15 @@ class RelationalConv(nn.Module):
         super().__init__()
         self.own = nn.Linear(width, width)
         self.relations = HeteroConv(
-            {hop.edge_type: SAGEConv(width, width, root_weight=False, bias=False) for hop in network.hops}
+            {
+                hop.edge_type: SAGEConv(width, width, root_weight=False, bias=False)
+                for hop in network.hops
+            }
         )
 
     def forward(self, network: Network, vectors: Vectors) -> Vectors:
         gathered = self.relations(vectors, network.edge_indices())
-        return {kind: nn.functional.elu(self.own(x) + gathered.get(kind, 0)) for kind, x in vectors.items()}
+        return {
+            kind: nn.functional.elu(self.own(x) + gathered.get(kind, 0))
+            for kind, x in vectors.items()
+        }

@@ -69,7 +69,9 @@ def pair_means(
     entries = np.concatenate(weights), (np.concatenate(places), np.concatenate(nodes))
     inner_means = _product(network, csr_array(entries, (len(paths) * size, len(stack))), stack)
     ends = _end_sums(network, stack, heads, tails)
-    return torch.addcmul(inner_means.view(len(paths), size, -1), network.tensor(end_weights)[..., None], ends)
+    return torch.addcmul(
+        inner_means.view(len(paths), size, -1), network.tensor(end_weights)[..., None], ends
+    )
 
 
 class InstanceEncoder(nn.Module):
@@ -105,11 +107,15 @@ class InstanceEncoder(nn.Module):
         alone = _end_sums(network, stack, *pairs) / 2 if pairs else _of_type(network, stack, kind)
         means = []
         for metapath, direction in zip(self.paths, self.maps @ theta[..., None], strict=True):
-            joined, nodes = walks.spread_instances(network, metapath, starts, ends, self.attended_instances)
+            joined, nodes = walks.spread_instances(
+                network, metapath, starts, ends, self.attended_instances
+            )
             offsets = np.array([network.offsets[kind] for kind in metapath.types])
             instances = rows(stack, nodes + offsets).mean(dim=2)  # [joined, instances, width]
             alpha = functional.leaky_relu(instances @ direction).softmax(dim=1)
-            means.append(alone.index_copy(0, network.tensor(joined), (alpha * instances).sum(dim=1)))
+            means.append(
+                alone.index_copy(0, network.tensor(joined), (alpha * instances).sum(dim=1))
+            )
         return torch.stack(means)
 
 
@@ -119,7 +125,9 @@ class SelfAttention(nn.Module):
     def __init__(self, paths: int, width: int, key_width: int) -> None:
         super().__init__()
         self.squash = nn.Sequential(nn.Linear(width, key_width), nn.Tanh())
-        self.query, self.key, self.value = (nn.Linear(key_width, key_width, bias=False) for _ in range(3))
+        self.query, self.key, self.value = (
+            nn.Linear(key_width, key_width, bias=False) for _ in range(3)
+        )
         self.weigh = nn.Linear(key_width, 1)
         nn.init.constant_(self.weigh.bias, 1 / paths)
 

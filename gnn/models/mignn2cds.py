@@ -73,7 +73,9 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         edge_types = [(source, "to", target) for source in _SIDES for target in _SIDES]
         self.inputs = nn.ModuleList(nn.Linear(size, width) for size in sizes)
         self.convs = nn.ModuleList(
-            HeteroConv({edge_type: GraphConv(width, width, aggr="mean") for edge_type in edge_types})
+            HeteroConv(
+                {edge_type: GraphConv(width, width, aggr="mean") for edge_type in edge_types}
+            )
             for _ in range(config.layers)
         )
         kept_layers = config.layers + 1 if config.residual else 1
@@ -92,15 +94,21 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
 
     def encode(self, network: Network) -> Halves:
         fused = [_fused_similarity(network, kind) for kind in self.kinds]
-        members = [self._members(network, k, table) for k, table in zip(self.kinds, fused, strict=True)]
+        members = [
+            self._members(network, k, table) for k, table in zip(self.kinds, fused, strict=True)
+        ]
         nodes = self._embed(network, fused, members)
         vectors = [self._half(side, nodes[side], members[side]) for side in (0, 1)]
-        return Halves(members, vectors, [self.key(v) for v in vectors] if self.config.attention else [])
+        return Halves(
+            members, vectors, [self.key(v) for v in vectors] if self.config.attention else []
+        )
 
     def decode(self, network: Network, state: Halves, heads: Indices, tails: Indices) -> Tensor:
         of_head, of_tail = rows(state.vectors[0], heads), rows(state.vectors[1], tails)
         weights = self.bag_weights(state, heads, tails)
-        bag = weights.sum(dim=2)[:, None] @ of_head + weights.sum(dim=1)[:, None] @ of_tail  # Eq. 21
+        bag = (
+            weights.sum(dim=2)[:, None] @ of_head + weights.sum(dim=1)[:, None] @ of_tail
+        )  # Eq. 21
         logits: Tensor = self.bag_predictor(bag[:, 0])[:, 0]
         if not self.config.instance_predictor:
             return logits
@@ -122,7 +130,9 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         return weights
 
     @torch.no_grad()
-    def top_instances(self, state: Halves, head: Indices, tail: Indices) -> list[tuple[int, int, float]]:
+    def top_instances(
+        self, state: Halves, head: Indices, tail: Indices
+    ) -> list[tuple[int, int, float]]:
         """For one pair, the two inner nodes and the attention of the instances with the most."""
         [weights] = self.bag_weights(state, head, tail).cpu().numpy()
         best = np.argsort(-weights, axis=None)[: self.config.top_instances]
@@ -134,7 +144,9 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         chosen = similarity.landmarks(network, kind)
         others = fused.copy()
         others[chosen, np.arange(len(chosen))] = -np.inf
-        nearest = torch.from_numpy(others).topk(min(self.config.neighbours, len(chosen) - 1)).indices
+        nearest = (
+            torch.from_numpy(others).topk(min(self.config.neighbours, len(chosen) - 1)).indices
+        )
         return np.c_[np.arange(len(fused)), chosen[nearest.numpy()]]
 
     def _embed(
@@ -146,11 +158,16 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         for side, table in zip(_SIDES, members, strict=True):
             alike = np.stack([table[:, 1:].ravel(), table[:, 0].repeat(table.shape[1] - 1)])
             edges[side, "to", side] = network.tensor(alike)
-        layers = [{s: f(network.tensor(x)) for s, f, x in zip(_SIDES, self.inputs, fused, strict=True)}]
+        layers = [
+            {s: f(network.tensor(x)) for s, f, x in zip(_SIDES, self.inputs, fused, strict=True)}
+        ]
         for conv in self.convs:
             layers.append({s: self.dropout(x.relu()) for s, x in conv(layers[-1], edges).items()})
         kept = layers if self.config.residual else layers[-1:]
-        return [merge(torch.cat([x[s] for x in kept], dim=1)) for s, merge in zip(_SIDES, self.merge, strict=True)]
+        return [
+            merge(torch.cat([x[s] for x in kept], dim=1))
+            for s, merge in zip(_SIDES, self.merge, strict=True)
+        ]
 
     def _half(self, side: int, nodes: Tensor, members: Indices) -> Tensor:
         """One end's and its neighbour's terms in the two directed vectors of eq. 16 to 18."""

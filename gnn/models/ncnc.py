@@ -52,9 +52,13 @@ class NCNC(Model[NcncConfig, Neighbourhoods]):
         joined = adjacency(sources, targets, (len(x), len(x)), symmetric=False).sign()
         by_degree = (joined * joined.sum(axis=0)[None, :]).tocsr()
         best = strongest_entries(by_degree, self.config.completed)
-        return Neighbourhoods(x + self.conv(x, edges), joined, adjacency(*best, (len(x), len(x)), False))
+        return Neighbourhoods(
+            x + self.conv(x, edges), joined, adjacency(*best, (len(x), len(x)), False)
+        )
 
-    def decode(self, network: Network, state: Neighbourhoods, heads: Indices, tails: Indices) -> Tensor:
+    def decode(
+        self, network: Network, state: Neighbourhoods, heads: Indices, tails: Indices
+    ) -> Tensor:
         heads = heads + network.offsets[network.task.head]
         tails = tails + network.offsets[network.task.tail]
         stack = state.stack
@@ -66,7 +70,9 @@ class NCNC(Model[NcncConfig, Neighbourhoods]):
             near = near.where(lookup(state.joined, other[near.pairs], near.nodes) == 0)
             vectors = rows(stack, near.nodes)
             with torch.no_grad():
-                chance = self.decoder(self.of_product(vectors * rows(stack, other[near.pairs]))).sigmoid()
+                chance = self.decoder(
+                    self.of_product(vectors * rows(stack, other[near.pairs]))
+                ).sigmoid()
             pooled = pooled.index_add(0, network.tensor(near.pairs), chance * vectors)
         product = self.of_product(rows(stack, heads) * rows(stack, tails))
         logits: Tensor = self.decoder(product + self.of_neighbours(pooled))[:, 0]

@@ -39,10 +39,12 @@ _MISFILED = {
         "Glomerulosclerosis",
         "Hemoglobin Diseases",
         "Hypogonadotropic Hypogonadism",
+        "Hypohidrotic Ectodermal Dysplasia",
         "Idiopathic Pulmonary Hypertension",
         "Intestinal Schistosomiasis",
         "Kidney Injury",
         "Liver Injury",
+        "Myeloid Neoplasm",
         "Pleural Mesothelioma",
     )
 }
@@ -92,25 +94,21 @@ def _own_entries(descriptors: dict[str, str]) -> Iterator[Entry]:
 def _equivalents(terms: dict[str, ontology.Term], by_mesh: Vocabulary) -> dict[str, str]:
     """The id of each ontology term's node: a descriptor that means the same, else its own id.
 
-    A descriptor that several terms refer to is broader than most of them, so it takes only those
-    that also bear its name.
+    The ontology often refers a subtype to a broader descriptor. So a reference counts only if no
+    term bears the descriptor's own name, and either a synonym confirms it or it has no rival.
     """
+    named = {term.id: found[0] for term in terms.values() if len(found := by_mesh.match(term.name)) == 1}
+    taken = set(named.values())
     claims = Counter(descriptor for term in terms.values() for descriptor in term.descriptors)
 
     def equivalent(term: ontology.Term) -> str:
-        named = by_mesh.match(term.name)
-        if len(named) == 1:
-            return named[0]
-        if _misfiled(term.name):
-            return term.id
+        free = [d for d in term.descriptors if d not in taken and not _misfiled(term.name)]
         aliased = {descriptor for name in term.synonyms for descriptor in by_mesh.match(name)}
-        confirmed = [descriptor for descriptor in term.descriptors if descriptor in aliased]
-        if len(confirmed) == 1:
-            return confirmed[0]
-        sole = len(term.descriptors) == 1 and claims[term.descriptors[0]] == 1
-        return term.descriptors[0] if sole else term.id
+        unrivalled = [d for d in free if claims[d] == 1 and len(term.descriptors) == 1]
+        fitting = [descriptor for descriptor in free if descriptor in aliased] or unrivalled
+        return fitting[0] if len(fitting) == 1 else term.id
 
-    return {term.id: equivalent(term) for term in terms.values()}
+    return {term.id: named.get(term.id) or equivalent(term) for term in terms.values()}
 
 
 def _ontology_entries(term: ontology.Term, target: str) -> Iterator[Entry]:
@@ -127,7 +125,9 @@ def _hmdd_entries(data: DataFiles, by_mesh: Vocabulary) -> Iterator[Entry]:
     mapping = pd.read_csv(data.path("hmdd/HMDD3_causal_info.csv"), usecols=["disease", "mesh_name"])
     for name, mesh_name in mapping.dropna().drop_duplicates().itertuples(index=False):
         if not _misfiled(name):
-            yield from ((name.strip(), descriptor, _HMDD) for descriptor in by_mesh.match(mesh_name))
+            yield from (
+                (name.strip(), descriptor, _HMDD) for descriptor in by_mesh.match(mesh_name)
+            )
 
 
 def _misfiled(name: str) -> bool:

@@ -71,11 +71,18 @@ def _stem(name: str) -> str:
 def _clusters(data: DataFiles) -> "pd.Series[str]":
     """For each stem, the genomic clusters of its loci, each named by its first hairpin."""
     columns = {0: "chromosome", 2: "feature", 3: "start", 8: "attributes"}
-    loci = pd.read_csv(data.path("mirbase/hsa.gff3"), sep="\t", comment="#", header=None).rename(columns=columns)
+    loci = pd.read_csv(data.path("mirbase/hsa.gff3"), sep="\t", comment="#", header=None).rename(
+        columns=columns
+    )
     loci = loci[loci["feature"] == "miRNA_primary_transcript"].sort_values(["chromosome", "start"])
     names = loci["attributes"].str.extract("Name=([^;]+)", expand=False)
     near = loci.groupby("chromosome")["start"].diff() <= _CLUSTER_GAP
-    return names.mask(near).ffill().groupby(names.map(_stem)).agg(lambda found: " ".join(sorted({*found})))
+    return (
+        names.mask(near)
+        .ffill()
+        .groupby(names.map(_stem))
+        .agg(lambda found: " ".join(sorted({*found})))
+    )
 
 
 def _families(data: DataFiles) -> dict[str, str]:

@@ -1,0 +1,152 @@
+"""What every model in the registry must do."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from graphs import random_graph, whole_network
+from safetensors.torch import load, save
+
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Benchmark
+from mirlink.core.schema import MIRNA_DISEASE, Relation
+from mirlink.gnn import models, protocols
+from mirlink.gnn.evaluation import run_trial
+from mirlink.gnn.network import Network
+from mirlink.gnn.scoring import Scorer
+from mirlink.gnn.training import choose_device, fit
+from mirlink.loaders import example
+from mirlink.loaders.attributes import annotate
+
+CPU = torch.device("cpu")
+BRIEFLY = ":epochs=1,steps=2"
+every_variant = pytest.mark.parametrize("name", [n for n in models.names() if n != "gonnmda-paper"])
+every_model = pytest.mark.parametrize("name", models.MODELS)
+
+
+@pytest.fixture(scope="module")
+def benchmark():
+    return Benchmark(annotate(example.generate().contribution.graph(), None), MIRNA_DISEASE)
+
+
+@pytest.fixture(scope="module")
+def split(benchmark):
+    return protocols.paper(benchmark, 0)
+
+
+def all_scores(scorer):
+    return scorer.columns(np.arange(scorer.network.links.shape[1]))
+
+
+def trained(name, split, device=CPU):
+    network = Network.of(split.graph, MIRNA_DISEASE, split.train, device)
+    return Scorer(fit(models.recipe(name + BRIEFLY), network, 0).model, network)
+
+
+def with_test_pairs(benchmark, split, tails):
+    """The same graph, but for its test links, which now go to other tails."""
+    graph, edges = benchmark.graph, benchmark.graph.edges[MIRNA_DISEASE]
+    seen = split.train + split.validation
+    heads, tails = np.r_[seen.heads, split.test.heads], np.r_[seen.tails, tails]
+    pairs = {"head": graph.nodes["mirna"].index[heads], "tail": graph.nodes["disease"].index[tails]}
+    edges = edges.assign(**pairs).drop_duplicates(["head", "tail"])
+    graph = replace(graph, edges={**graph.edges, MIRNA_DISEASE: edges})
+    test = replace(split.test, tails=tails[len(seen) :])
+    test = test[~seen.contains(test.heads, test.tails)]
+    return replace(split, graph=graph, test=test, known=seen + test)
+
+
+@every_variant
+def test_no_score_moves_when_the_held_out_links_change(name, benchmark, split):
+    other = with_test_pairs(benchmark, split, np.roll(split.test.tails, 7))
+    trials = [
+        run_trial(models.recipe(name + BRIEFLY), s, MIRNA_DISEASE, 0, CPU) for s in (split, other)
+    ]
+    assert trials[0].metrics != trials[1].metrics
+    np.testing.assert_array_equal(*(all_scores(trial.scorer) for trial in trials))
+
+
+@pytest.mark.parametrize("name", ["gonnmda", "mignn2cds"])
+def test_leaking_on_purpose_does_move_the_scores(name, benchmark, split):
+    other = with_test_pairs(benchmark, split, np.roll(split.test.tails, 7))
+    trials = [
+        run_trial(models.recipe(name + BRIEFLY), s, MIRNA_DISEASE, 0, CPU, leak=True)
+        for s in (split, other)
+    ]
+    assert not np.allclose(*(all_scores(trial.scorer) for trial in trials))
+
+
+@every_variant
+def test_a_pair_scores_alike_alone_in_its_column_and_after_reloading(name, split):
+    scorer = trained(name, split)
+    scores, test = all_scores(scorer), split.test
+    assert np.isfinite(scores).all()
+    np.testing.assert_allclose(
+        scorer.pairs(test.heads, test.tails), scores[test.heads, test.tails], atol=1e-3
+    )
+    fresh = models.recipe(name).build(scorer.network)
+    fresh.load_state_dict(load(save(scorer.model.state_dict())))
+    np.testing.assert_array_equal(all_scores(Scorer(fresh, scorer.network)), scores)
+
+
+@pytest.mark.parametrize("name", [n for n in models.MODELS if n != "popularity"])
+def test_it_finds_planted_structure_that_popularity_misses(name, split):
+    def auc(model):
+        return run_trial(models.recipe(model), split, MIRNA_DISEASE, 0, CPU).metrics["auc"]
+
+    assert (
+        auc(f"{name}:epochs=25,patience=25,steps=4,learning_rate=0.01") > auc("popularity") + 0.03
+    )
+
+
+@every_model
+def test_it_runs_on_a_graph_that_has_only_links(name):
+    network = whole_network(random_graph([MIRNA_DISEASE], 0, size=12, density=0.3), MIRNA_DISEASE)
+    scores = all_scores(Scorer(fit(models.recipe(name + BRIEFLY), network, 0).model, network))
+    assert scores.shape == (12, 12)
+    assert np.isfinite(scores).all()
+
+
+@every_model
+def test_it_runs_on_links_within_one_type(name):
+    bought, viewed = Relation("bought", "item", "item"), Relation("viewed", "item", "item")
+    benchmark = Benchmark(
+        random_graph([bought, viewed], 0, size=40, density=0.2), bought, uniform_negatives=True
+    )
+    trial = run_trial(models.recipe(name + BRIEFLY), protocols.paper(benchmark, 0), bought, 0, CPU)
+    assert (trial.pairs["head"] != trial.pairs["tail"]).all()
+    assert np.isfinite(trial.pairs["score"]).all()
+
+
+@every_model
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
+def test_cuda_gives_the_scores_of_the_cpu(name, split):
+    on_gpu = trained(name, split, torch.device("cuda"))
+    network = Network.of(split.graph, MIRNA_DISEASE, split.train, CPU)
+    model = models.recipe(name).build(network)
+    model.load_state_dict(on_gpu.model.state_dict())
+    np.testing.assert_allclose(all_scores(on_gpu), all_scores(Scorer(model, network)), atol=0.05)
+
+
+def test_training_stops_early_and_keeps_the_best_weights(split):
+    network = Network.of(split.graph, MIRNA_DISEASE, split.train, CPU)
+    result = fit(models.recipe("rgcn:epochs=200,patience=2"), network, 0, split.validation)
+    assert len(result.history) == result.best_epoch + 2 < 200
+    with torch.no_grad():
+        merit = result.model.merit(network, result.model.encode(network), split.validation)
+    assert merit == max(epoch.validation for epoch in result.history)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["nothing", "couplemda:depth=3", "couplemda:width=wide", "couplemda:steps=0", "hgt:dropout=2"],
+)
+def test_a_wrong_model_or_option_is_refused(text):
+    with pytest.raises(InputError):
+        models.recipe(text)
+
+
+def test_a_missing_device_is_refused():
+    with pytest.raises(InputError, match="Choose from: auto, cpu"):
+        choose_device("cuda:99")

@@ -1,0 +1,195 @@
+"""Training, publishing, predicting and explaining, on the example graph."""
+
+import threading
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+from conftest import Command, execute
+
+from mirlink import browsing, explanation, export, loading, naming, predictions, runs, training
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Identity
+from mirlink.core.schema import MIRNA_DISEASE
+
+DISEASE = "example-disease-3"
+STORED = "MATCH (m)-[p:PREDICTED]->(d) RETURN m.id, d.id, p.rank, p.score, p.run"
+
+
+@pytest.fixture(scope="module")
+def trained(example_workspace):
+    return training.train(example_workspace, training.TrainOptions())
+
+
+@pytest.fixture
+def live(example_workspace, trained):
+    predictions.publish(example_workspace, trained.run)
+    return example_workspace
+
+
+def add_edges(workspace, path, text, relation="mirna-disease"):
+    path.write_text(text)
+    loading.load_file(workspace, path, loading.FileOptions(relation), Identity.AS_PUBLISHED)
+
+
+def test_a_run_is_whole_and_stands_beside_popularity(live, trained):
+    facts = runs.named(live, trained.run).facts()
+    model, popularity = facts["metrics"]
+    assert (model["model"], popularity["model"]) == ("mirlink", "popularity")
+    assert model["mrr"] > 1.3 * popularity["mrr"]
+    assert facts["fingerprint"] == export.for_models(live).fingerprint()
+    assert {row["model"] for row in facts["recovery"]} == {"mirlink", "popularity"}
+
+
+def test_every_unknown_pair_is_ranked_and_the_best_are_published(live, trained):
+    graph, everything = export.to_graph(live), predictions.predict_all(live, MIRNA_DISEASE)
+    known = set(map(tuple, graph.edges[MIRNA_DISEASE][["head", "tail"]].to_numpy()))
+    pairs = set(zip(everything["mirna"], everything["disease"], strict=True))
+    assert not pairs & known
+    assert len(pairs) + len(known) == len(graph.nodes["mirna"]) * len(graph.nodes["disease"])
+    for _, rows in everything.groupby("disease"):
+        assert rows["rank"].tolist() == list(range(1, len(rows) + 1))
+        assert rows["score"].is_monotonic_decreasing
+
+    of_mirnas = everything.sort_values("score", ascending=False).groupby("mirna").head(20)
+    best = pd.concat([everything[everything["rank"] <= 100], of_mirnas]).assign(run=trained.run)
+    expected = best[["mirna", "disease", "rank", "score", "run"]].itertuples(index=False, name=None)
+    assert sorted(map(tuple, execute(live, STORED))) == sorted(set(expected))
+
+
+def test_scores_add_up_to_about_the_links_that_were_held_out(live):
+    held_out = len(export.to_graph(live).edges[MIRNA_DISEASE]) / 10
+    assert predictions.predict_all(live, MIRNA_DISEASE)["score"].sum() == pytest.approx(
+        held_out, rel=0.3
+    )
+
+
+def test_popularity_rank_counts_better_studied_candidates(live):
+    rows = predictions.predict(live, "disease", DISEASE, top=1000)
+    degrees = (
+        export.to_graph(live)
+        .edges[MIRNA_DISEASE]["head"]
+        .value_counts()
+        .reindex(rows["mirna"])
+        .fillna(0)
+    )
+    assert rows["popularity_rank"].tolist() == degrees.rank(method="min", ascending=False).tolist()
+
+
+def test_the_command_line(live, cli):
+    rows = cli.rows("predict", "--disease", DISEASE.upper(), "--top", "5")
+    assert [row["rank"] for row in rows] == [1, 2, 3, 4, 5]
+    assert all(0 < row["score"] < 1 and 0 <= row["stability"] <= 1 for row in rows)
+    lifts = [row["lift"] for row in cli.rows("predict", "--disease", DISEASE, "--specific")]
+    assert lifts == sorted(lifts, reverse=True)
+    assert len(cli.rows("predict", "--mirna", rows[0]["mirna"], "--top", "30")) == 30
+    assert "research hypotheses" in cli.run("predict", "--disease", DISEASE).stderr
+    assert "Give one of" in cli.error("predict")
+    paths = cli.rows("explain", rows[0]["mirna"], DISEASE)
+    assert {(row["nodes"][0], row["nodes"][-1]) for row in paths} == {(rows[0]["mirna"], DISEASE)}
+    hidden = cli.rows("evaluate", "--hide-disease", DISEASE, "--model", "dwpc")
+    assert {row["mirna"] for row in hidden} == set(
+        browsing.profile(live, naming.find(live, DISEASE)).known["id"]
+    )
+
+
+def test_a_metapaths_weight_is_shared_among_its_paths(live):
+    mirna = predictions.predict(live, "disease", DISEASE)["mirna"][0]
+    found = explanation.explain(live, DISEASE, mirna, limit=10_000)
+    metapaths = found.metapaths.set_index("metapath")
+    assert found.paths.groupby("metapath")["weight"].sum().to_dict() == pytest.approx(
+        metapaths["weight"].to_dict()
+    )
+    assert metapaths["weight"].sum() > 0
+    assert metapaths["p"].between(0, 1).all()
+    assert metapaths["p"].min() < 0.1
+    assert metapaths.loc["mirna-disease-mirna-disease", "kind"] == "similar profile"
+
+
+def test_predictions_are_never_trained_on_and_a_seed_repeats(live, trained):
+    again = training.train(live, training.TrainOptions(publish=False))
+    assert again.status == "saved"
+    assert {row[-1] for row in execute(live, STORED)} == {trained.run}
+    pd.testing.assert_frame_equal(
+        *(runs.named(live, t.run).table("scores") for t in (trained, again))
+    )
+
+
+def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path):
+    first, second = predictions.predict(live, "disease", DISEASE, top=2)["mirna"]
+    add_edges(
+        live, tmp_path / "new.csv", f"mirna,disease\n{first},{DISEASE}\nnew-mirna,new-disease\n"
+    )
+    try:
+        for _ in range(2):
+            assert not [row for row in execute(live, STORED) if row[:2] == [first, DISEASE]]
+            predictions.publish(live, trained.run)
+        assert predictions.predict(live, "disease", DISEASE).loc[0, ["mirna", "rank"]].tolist() == [
+            second,
+            2,
+        ]
+        with pytest.raises(InputError, match="mirlink train"):
+            predictions.predict(live, "disease", "new-disease")
+        assert "No path joins them" in explanation.explain(live, "new-mirna", DISEASE).verdict
+    finally:
+        loading.remove_source(live, "new")
+
+
+def test_cold_start_and_novelty_are_marked(live, tmp_path):
+    add_edges(live, tmp_path / "tree.csv", f"child,parent\nsubtype,{DISEASE}\n", "is-a")
+    try:
+        training.train(live, training.TrainOptions(model="mirlink:epochs=2"))
+        rows = predictions.predict(live, "disease", "subtype", top=1000)
+        assert rows["cold_start"].all()
+        of_parent = browsing.profile(live, naming.find(live, DISEASE)).known["id"]
+        assert set(rows["mirna"][rows["novelty"] == "parent"]) == set(of_parent)
+    finally:
+        loading.remove_source(live, "tree")
+
+
+def test_a_reader_never_sees_a_mixed_or_empty_ranking(live, trained):
+    other = training.train(live, training.TrainOptions(model="popularity", publish=False))
+    swaps = threading.Thread(
+        target=lambda: [predictions.publish(live, r) for r in [other.run, trained.run] * 10]
+    )
+    query = "MATCH ()-[p:PREDICTED]->() WHERE p.rank <= 100 RETURN p.run AS run, count(*) AS edges"
+    seen = set()
+    swaps.start()
+    while swaps.is_alive():
+        seen.add(tuple(map(tuple, browsing.query(live, query).to_numpy())))
+    whole = 100 * len(export.to_graph(live).nodes["disease"])
+    assert seen == {((other.run, whole),), ((trained.run, whole),)}
+
+
+def test_a_failed_training_leaves_no_run(live):
+    folder = live.settings.home / "runs"
+    before = set(folder.iterdir())
+    with pytest.raises(InputError, match="0 circrna-drug links"):
+        training.train(
+            live, replace(training.TrainOptions(), task=predictions.TASKS["circrna-drug"])
+        )
+    assert set(folder.iterdir()) == before
+
+
+def test_without_data_the_demo_runs_on_a_labelled_example(live, tmp_path):
+    cache, cli = tmp_path / "cache", Command(tmp_path / "home")
+    cache.mkdir()
+    for program in live.settings.cache.glob("*[0-9]"):
+        (cache / program.name).symlink_to(program)
+    offline = {
+        "MIRLINK_CACHE_DIR": str(cache),
+        "MIRLINK_DATA_DIR": "",
+        "MIRLINK_DATA_URL": live.database.connection.uri.replace("bolt", "http"),
+        "NEO4J_URI": "ignored",
+    }
+    try:
+        done = cli.run("demo", "--no-serve", **offline)
+    finally:
+        for home in (tmp_path / "home", tmp_path / "home" / "example"):
+            Command(home).run("db", "stop")
+    assert done.returncode == 0, done.stderr
+    assert "Could not download" in done.stderr
+    assert "EXAMPLE DATA" in done.stdout
+    assert "popularity" in done.stdout
+    assert done.stdout.count("example-mirna-") == 10
+    assert not (tmp_path / "home" / "runs").exists()

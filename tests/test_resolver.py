@@ -1,0 +1,192 @@
+"""Names, against the real vocabularies."""
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mirlink.core.names.resolver import Resolver, Status
+from mirlink.core.schema import LABELS
+
+MEANINGS = {
+    "mirna": {
+        "hsa-mir-21": "miR-21|MIR21|hsa-miR-21-5p|hsa-miR-21*|MIMAT0000076|MI0000077|hsa‑miR–21|microRNA 21|hsa.miR.21.5p|hsa-miR-21_st|hp_hsa-mir-21_x_st|hsa-miR-21-star_st|hsa-miR-21-4373090|has-miR-21",
+        "hsa-mir-16": "hsa-mir-16-1|MIR16-2|hsa-miR-16-1-3p",
+        "hsa-let-7a": "let-7a|MIRLET7A1|hsa-let-7a-2-3p|let7a",
+        "hsa-mir-203a": "miR-203",
+        "hsa-mir-124": "hsa-miR-124a",
+        "hsa-mir-1302": "hsa-mir-1302-11",
+        "hsa-mir-548aa": "hsa-miR-548aa",
+    },
+    "disease": {
+        "D006528": "HCC|hepatocellular carcinoma|Carcinoma, Hepatocellular|MESH:D006528|DOID:684|d006528|Hepatocellular carcinoma (HCC)",
+        "D001943": "breast cancer|Breast tumours|cancer of the breast",
+        "D013274": "gastric cancer|stomach cancer",
+        "D000077192": "lung adenocarcinoma",
+        "D006333": "Heart Failure",
+        "D006331": "Heart Diseases [unspecific]",
+        "D014652": "Vascular Disease [unspecific]",
+        "D000544": "Alzheimer's disease|Alzheimer’s Disease|alzheimers disease",
+        "D012859": "Sjögren's syndrome|Sjogren syndrome",
+        "D015470": "AML|acute myeloid leukaemia",
+        "D004938": "oesophageal cancer",
+        "D003924": "type 2 diabetes|Type II diabetes mellitus|T2DM",
+        "D003922": "type 1 diabetes",
+        "D002289": "NSCLC|non-small cell lung cancer",
+        "D055752": "small cell lung cancer",
+        "D012559": "schizophrenia",
+        "D014777": "Viral Infectious Disease",
+        "D016518": "Neurofibromatosis type 2",
+    },
+    "mrna": {
+        "TP53": "tp53|7157|NM_000546|NM_000546.5|tumor protein p53",
+        "SEPTIN2": "SEPT2",
+        "NAT2": "nm_000015.3",
+    },
+    "protein": {"TP53": "TP53|9606.ENSP00000269305|ENSP00000269305.4"},
+    "lncrna": {"NEAT1": "Neat1|NONHSAT022115.2|nonhsat022115"},
+    "drug": {"DB00515": "cisplatin|db00515|DrugBank:DB00515"},
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "meant"),
+    [
+        (k, name, meant)
+        for k in MEANINGS
+        for meant, names in MEANINGS[k].items()
+        for name in names.split("|")
+    ],
+)
+def test_a_name_means_the_right_thing(resolver, kind, name, meant):
+    found = resolver.resolve(kind, name)
+    assert (found.status, found.node) == (Status.RESOLVED, meant)
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "candidates", "node"),
+    [
+        ("mirna", "hsa-miR-192-5p/215-5p", ["hsa-mir-192", "hsa-mir-215"], None),
+        ("mirna", "miR-34b/c", ["hsa-mir-34b", "hsa-mir-34c"], None),
+        ("mirna", "miR-17~92a", ["hsa-mir-17", "hsa-mir-92a"], None),
+        ("mirna", "miR-34", ["hsa-mir-34a", "hsa-mir-34b", "hsa-mir-34c"], "hsa-mir-34"),
+        (
+            "mirna",
+            "miR-200 family",
+            ["hsa-mir-200a", "hsa-mir-200b", "hsa-mir-200c"],
+            "hsa-mir-200",
+        ),
+        ("disease", "AD", ["D000544", "D003876"], None),
+    ],
+)
+def test_an_ambiguous_name_gives_its_candidates(resolver, kind, name, candidates, node):
+    found = resolver.resolve(kind, name)
+    assert (found.status, list(found.candidates), found.node) == (
+        Status.AMBIGUOUS,
+        candidates,
+        node,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        ("Pleural Mesothelioma", "D054363"),
+        ("Carcinoma, Supraglottic", "D059525"),
+        ("Squamous Cell Carcinoma, Tongue", "D002294"),
+        ("Hypogonadotropic Hypogonadism", "D007713"),
+        ("fatty liver disease", "D005235"),
+        ("hepatocelular carcinoma", "D006528"),
+    ],
+)
+def test_errors_of_the_sources_and_near_misses_are_not_merged(resolver, name, wrong):
+    assert resolver.resolve("disease", name).node != wrong
+
+
+@pytest.mark.parametrize(
+    "name", ["1-Mar", "2-Sep", "Sep-02", "2024-09-02 00:00:00", "02.09.2024", "45537"]
+)
+def test_a_symbol_that_became_a_date_has_no_node(resolver, name):
+    found = resolver.resolve("mrna", name)
+    assert found.node is None
+    assert "spreadsheet" in found.reason
+
+
+@pytest.mark.parametrize("kind", ["mirna", "disease", "mrna", "lncrna", "drug"])
+def test_every_id_means_itself(resolver, kind):
+    ids = resolver.vocabulary(kind).terms.index
+    assert [key for key in ids if resolver.resolve(kind, key).node != key] == []
+
+
+def test_every_mesh_name_means_its_descriptor(resolver, data):
+    mesh = pd.read_csv(data.path("diseases/mesh_diseases.tsv"), sep="\t")
+    assert [resolver.resolve("disease", name).node for name in mesh["Disease Name"]] == mesh[
+        "ID"
+    ].tolist()
+
+
+@given(
+    choice=st.integers(0, 10**6),
+    prefix=st.sampled_from(["", "hsa-", "mmu-", "rno-", "ebv-"]),
+    suffix=st.sampled_from(["", "-5p", "-3p", "*", "_st", "-5p_st"]),
+    hyphen=st.sampled_from("-‐‑–−_ "),
+    case=st.sampled_from([str.lower, str.upper, str.title]),
+)
+def test_a_mirna_keeps_its_identity_and_its_species_in_any_spelling(
+    resolver, choice, prefix, suffix, hyphen, case
+):
+    stems = resolver.vocabulary("mirna").terms.index
+    stem = stems[choice % len(stems)]
+    name = case(prefix + stem.removeprefix("hsa-") + suffix).replace("-", hyphen)
+    assert resolver.resolve("mirna", f" {name}\u00a0").node == (
+        stem if prefix in ("", "hsa-") else None
+    )
+
+
+@given(choice=st.integers(0, 10**6), case=st.sampled_from([str.lower, str.upper]))
+def test_an_inverted_mesh_name_works_in_natural_order(resolver, choice, case):
+    names = resolver.vocabulary("disease").terms["name"]
+    inverted = names[names.str.fullmatch(r"[^,\d]+, [^,\d]+") & names.index.str.match(r"D\d")]
+    key = inverted.index[choice % len(inverted)]
+    assert resolver.resolve("disease", case(" ".join(inverted[key].split(", ")[::-1]))).node == key
+
+
+@given(
+    kind=st.sampled_from(list(LABELS)),
+    name=st.text(max_size=30) | st.from_regex(r"(hsa-)?miR[-\d/a-c*p~]{1,12}", fullmatch=True),
+)
+def test_any_text_gets_an_answer_and_a_nodes_id_leads_back_to_it(resolver, kind, name):
+    node = resolver.resolve(kind, name).node
+    assert node is None or resolver.resolve(kind, node).node == node
+
+
+def test_a_users_mapping_wins(resolver):
+    mine = Resolver(
+        resolver.vocabulary, {("disease", "HCC"): "liver cancer", ("mirna", "cand 1"): "miR-21"}
+    )
+    assert mine.resolve("disease", "hcc").node == "D008113"
+    assert mine.resolve("mirna", "Cand 1").node == "hsa-mir-21"
+
+
+def test_resolve_answers_each_name_in_order(cli, data, tmp_path):
+    mapping = tmp_path / "names.csv"
+    mapping.write_text("type;name;id\ndisease;our cohort;MESH:D001943\n")
+    rows = cli.rows(
+        "resolve",
+        "HCC",
+        "brest cancer",
+        "AD",
+        "our cohort",
+        "--type",
+        "disease",
+        "--mapping",
+        mapping,
+    )
+    assert [(row["status"], row["id"]) for row in rows] == [
+        ("resolved", "D006528"),
+        ("unknown", None),
+        ("ambiguous", None),
+        ("resolved", "D001943"),
+    ]
+    assert rows[0]["name"] == "Carcinoma, Hepatocellular"
+    assert "D001943" in rows[1]["candidates"]

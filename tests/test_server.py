@@ -1,0 +1,108 @@
+"""The managed server and a user's own, through the command line."""
+
+import socket
+import stat
+from pathlib import Path
+
+import psutil
+import pytest
+from conftest import Command, dump, execute
+
+from mirlink import loading
+from mirlink.loaders import example
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+@pytest.fixture
+def own_server(workspace):
+    """The environment that selects the shared server as a user's own."""
+    connection = workspace.database.connection
+    return {"NEO4J_URI": connection.uri, "NEO4J_PASSWORD": connection.password}
+
+
+def test_the_life_of_a_managed_server(tmp_path):
+    cli, edges = Command(tmp_path / "home"), tmp_path / "edges.csv"
+    edges.write_text("mirna,disease\nm1,d1\n")
+    count = ("query", "MATCH (:MiRNA) RETURN count(*) AS n")
+    assert cli.rows("db", "status")[0]["running"] is False
+    try:
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            assert "is in use" in cli.error("db", "start", "--port", taken.getsockname()[1])
+
+        at_once = [cli.start("db", "start") for _ in range(2)]
+        assert len({process.communicate()[0] for process in at_once}) == 1
+        [status] = cli.rows("db", "status")
+        server = psutil.Process(status["pid"])
+        listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
+        assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+        assert stat.S_IMODE(Path(status["password_file"]).stat().st_mode) == 0o600
+
+        cli.rows("load", edges, "--relation", "mirna-disease", "--as-published")
+        server.kill()
+        assert cli.rows(*count) == [{"n": 1}]
+        assert cli.rows("db", "stop")[0]["running"] is False
+
+        assert "--yes" in cli.error("db", "reset")
+        assert cli.run("db", "reset", "--yes").returncode == 0
+        assert cli.rows(*count) == [{"n": 0}]
+    finally:
+        cli.run("db", "stop")
+
+
+def test_a_failed_download_of_neo4j_says_what_to_do(tmp_path, closed_port):
+    message = Command(tmp_path / "home").error(
+        "db",
+        "start",
+        MIRLINK_CACHE_DIR=str(tmp_path / "cache"),
+        HOME=str(tmp_path),
+        MIRLINK_MAVEN_URL=f"http://127.0.0.1:{closed_port}",
+    )
+    assert "Could not download" in message
+    assert "MIRLINK_MAVEN_URL" in message
+    assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
+
+
+def test_a_users_own_server(workspace, own_server, tmp_path, closed_port):
+    loading.load_parsed(workspace, example.generate(scale=0.2))
+    before, cli = dump(workspace), Command(tmp_path)
+    assert cli.rows("query", "MATCH (:MiRNA) RETURN count(*) > 0 AS any", **own_server) == [
+        {"any": True}
+    ]
+    assert not (tmp_path / "neo4j").exists()
+    assert "neither starts nor stops" in cli.error("db", "stop", **own_server)
+    assert "refused the password" in cli.error(
+        "sources", "remove", "example", **own_server | {"NEO4J_PASSWORD": "wrong"}
+    )
+    down = own_server | {"NEO4J_URI": f"bolt://127.0.0.1:{closed_port}"}
+    assert "does not answer" in cli.error("sources", "remove", "example", **down)
+    assert cli.rows("db", "status", **down)[0]["running"] is False
+    assert "not a usable address" in cli.error(
+        "sources", "list", **own_server | {"NEO4J_URI": "localhost"}
+    )
+    assert dump(workspace) == before
+
+    execute(workspace, "CREATE (:Notebook {id: 'mine'})")
+    assert cli.run("db", "reset", "--yes", **own_server).returncode == 0
+    assert [node[:2] for node in dump(workspace)[0]] == [["Notebook", "mine"]]
+
+
+def test_a_database_with_someone_elses_nodes_is_left_alone(workspace, own_server, tmp_path):
+    execute(workspace, "CREATE (:Disease {id: 'theirs'})")
+    with workspace.database._driver.session() as session:
+        session.run("MATCH (marker:Mirlink {id: 'graph'}) SET marker.id = 'hidden'").consume()
+        try:
+            message = Command(tmp_path).error("db", "reset", "--yes", **own_server)
+        finally:
+            session.run("MATCH (marker:Mirlink {id: 'hidden'}) SET marker.id = 'graph'").consume()
+    assert "that mirlink did not write" in message
+    assert len(dump(workspace)[0]) == 1
+
+
+def test_an_empty_database_says_what_to_do(workspace, cli):
+    assert "mirlink load" in cli.error("predict", "--disease", "asthma")
