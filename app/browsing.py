@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from mirlink import naming
+from mirlink import naming, trust
 from mirlink.core import metapaths
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
@@ -60,6 +60,7 @@ class Profile:
     known: pd.DataFrame
     predicted: pd.DataFrame
     run: LiveRun | None
+    advice: list[str]
 
 
 def overview(workspace: Workspace) -> Overview:
@@ -80,9 +81,9 @@ def profile(workspace: Workspace, node: Node) -> Profile:
 
     def work(transaction: Transaction) -> Profile:
         known, predicted = nodes.known(transaction, task, node), ranking(transaction, task, node)
-        return Profile(
-            node, nodes.properties(transaction, node), known, predicted, live_run(transaction, task)
-        )
+        run = live_run(transaction, task)
+        advice = trust.advice(transaction, run, node, len(known)) if run else []
+        return Profile(node, nodes.properties(transaction, node), known, predicted, run, advice)
 
     return workspace.database.read(work)
 
@@ -148,11 +149,8 @@ def _interpret(workspace: Workspace, query: PathQuery) -> tuple[Ends, list[Metap
     start = naming.find(workspace, query.start, kinds)
     end = naming.find(workspace, query.end, kinds) if query.end else None
     through = tuple(naming.find_all(workspace, query.through)) if query.through else ()
-    if end and (start.type, end.type) != (
-        asked[0].types[:: asked[0].hops] if asked else (start.type, end.type)
-    ):
-        start, end = end, start
-    if end and not asked and (end.type, start.type) == (MIRNA_DISEASE.head, MIRNA_DISEASE.tail):
+    first_type = asked[0].types[0] if asked else MIRNA_DISEASE.head
+    if end and start.type != first_type == end.type:
         start, end = end, start
     for path in asked:
         if path.types[0] != start.type or (end and path.types[-1] != end.type):
@@ -160,7 +158,7 @@ def _interpret(workspace: Workspace, query: PathQuery) -> tuple[Ends, list[Metap
                 f"{path} does not run from a {start.type}{f' to a {end.type}' if end else ''}."
             )
     return Ends(start, end, through), asked or _default_metapaths(
-        start.type, end and end.type, query.every
+        start.type, end.type if end else None, query.every
     )
 
 

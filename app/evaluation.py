@@ -59,7 +59,8 @@ class Comparison:
 def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Comparison:
     if experiment.protocol not in protocols.PROTOCOLS:
         raise InputError(
-            f"There is no protocol {experiment.protocol!r}. Choose from: {', '.join(protocols.PROTOCOLS)}."
+            f"There is no protocol {experiment.protocol!r}. "
+            f"Choose from: {', '.join(protocols.PROTOCOLS)}."
         )
     recipes, device = experiment.recipes(), choose_device(experiment.device)
     benchmark = _benchmark(workspace, data)

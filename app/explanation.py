@@ -32,7 +32,7 @@ class Explanation:
     prediction: dict[Any, Any] | None
     """The pair's row of the run's scores, if it has one."""
     metapaths: pd.DataFrame
-    """Those with any instance: `count`, `dwpc`, its `p`, and `weight`, what it adds to the logit."""
+    """Those with any instance: `count`, `dwpc`, its `p`, and its `weight` in the logit."""
     instances: list[Instance]
     paths: pd.DataFrame
     """A row for each instance. Its `weight` is its share of its metapath's."""
@@ -44,7 +44,8 @@ class Explanation:
         if self.pmids is not None:
             text += "a known link, so it has no score."
         elif row := self.prediction:
-            text += f"score {row['score']:.3g}, rank {row['rank']} (by popularity, {row['popularity_rank']})."
+            text += f"score {row['score']:.3g}, rank {row['rank']} "
+            text += f"(by popularity, {row['popularity_rank']})."
         else:
             text += "no published run has scored it."
         if self.metapaths.empty:
@@ -71,7 +72,7 @@ def explain(workspace: Workspace, first: str, second: str, limit: int = 5) -> Ex
         return live_run(transaction, task), nodes.known(transaction, task, tail), totals, found
 
     live, known, totals, found = workspace.database.read(work)
-    run = live and runs.named(workspace, live.run)
+    run = runs.named(workspace, live.run) if live else None
     summary = _metapath_table(totals, task, live.facts["metapath_weights"] if live else {}, run)
     table = _path_table(found, summary, limit)
     instances = [found[place] for place in table.index]
@@ -152,12 +153,13 @@ def _p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
 
 
 def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node) -> pd.DataFrame:
-    """MiGNN2CDS's own explanation. Its instances are not in the graph, so the model is run again."""
+    """MiGNN2CDS's own explanation. Its instances are not in the graph, so the model is rerun."""
     import torch
     from safetensors.torch import load_file
 
     from mirlink.gnn import models
     from mirlink.gnn.links import Links
+    from mirlink.gnn.models.mignn2cds import MiGNN2CDS
     from mirlink.gnn.network import Network
     from mirlink.gnn.scoring import Scorer
 
@@ -169,12 +171,12 @@ def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node)
     task = TASKS[facts["task"]]
     network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
     model = models.recipe(facts["model"]).build(network)
-    if not isinstance(model, models.MiGNN2CDS):
+    if not isinstance(model, MiGNN2CDS):
         raise InputError(f"{facts['model']} has no bags of instances.")
     model.load_state_dict(load_file(run.weights))
     heads, tails = graph.nodes[task.head], graph.nodes[task.tail]
-    pair = heads.index.get_indexer([head.id]), tails.index.get_indexer([tail.id])
-    rows = []
+    pair = (heads.index == head.id).nonzero()[0], (tails.index == tail.id).nonzero()[0]
+    rows: list[tuple[object, ...]] = []
     for like_head, like_tail, weight in model.top_instances(Scorer(model, network).state, *pair):
         ids = [head.id, heads.index[like_head], tails.index[like_tail], tail.id]
         names = [head.name, heads["name"].iloc[like_head], tails["name"].iloc[like_tail], tail.name]

@@ -181,8 +181,9 @@ def _require_same_source(origin: Origin, earlier: Origin | None, change: store.C
     if earlier and earlier.file != origin.file and change.removed * 2 > change.before:
         raise InputError(
             f"The source {origin.source!r} came from {earlier.file}, and this file would remove "
-            f"{change.removed:,} of its {change.before:,} pairs. Nothing was changed. To keep both, "
-            f"give this file another name with --source; to replace, use --source {origin.source}."
+            f"{change.removed:,} of its {change.before:,} pairs. Nothing was changed. "
+            f"To keep both, give this file another name with --source; "
+            f"to replace, use --source {origin.source}."
         )
 
 

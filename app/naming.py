@@ -66,7 +66,7 @@ def find_all(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABEL
 
 
 def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) -> list[Node]:
-    """What the text means, then names that contain it, the best connected first, then near misses."""
+    """What the text means, then the best connected names that hold it, then near misses."""
     name, kinds = _split_type(text[:MAX_TYPED_LENGTH], kinds)
     state = workspace.database.read(lambda transaction: transaction.state)
     resolver = workspace.resolver_for(state.identity)

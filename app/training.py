@@ -1,5 +1,6 @@
 """Training on the workspace's graph: test, learn from everything, score, save and publish."""
 
+import json
 import logging
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
@@ -8,7 +9,7 @@ from importlib.metadata import version
 import pandas as pd
 from safetensors.torch import save_file
 
-from mirlink import export, predictions, runs
+from mirlink import export, publishing, runs
 from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.gnn import attribution, calibration, models, protocols, ranking
@@ -63,11 +64,11 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
         save_file(scorer.model.state_dict(), run.weights)
 
         log.info("Scoring all pairs")
-        shortlist: list[pd.DataFrame] = []
-        run.write_table(
-            "scores", predictions.shortlisting(ranking.tables(scorer, calibrated), shortlist)
+        shortlist = publishing.Shortlist(
+            graph.nodes[task.tail].index[split.known.tail_degrees == 0]
         )
-        run.write_table("shortlist", [pd.concat(shortlist)])
+        run.write_table("scores", map(shortlist.sift, ranking.tables(scorer, calibrated)))
+        run.write_table("shortlist", [shortlist.rows()])
         run.write_table("null", [attribution.null_distributions(network, seed)])
 
         metrics = [{"model": key, "protocol": protocol, **t.metrics} for key, t in trials.items()]
@@ -88,7 +89,7 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
                 "fingerprint": graph.fingerprint(),
                 "protocol": protocol,
                 "metrics": metrics,
-                "recovery": recovery.to_dict("records"),
+                "recovery": json.loads(recovery.to_json(orient="records")),
                 "calibration": asdict(calibrated),
                 "metapath_weights": attribution.metapath_weights(scorer, seed),
                 "epochs": trial.fit.best_epoch,
@@ -96,7 +97,7 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
             }
         )
     if options.publish:
-        predictions.publish(workspace, name)
+        publishing.publish(workspace, name)
     return Trained(
         name, recipe.name, "published" if options.publish else "saved", pd.DataFrame(metrics)
     )

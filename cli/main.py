@@ -49,5 +49,6 @@ def main() -> None:
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
         sys.exit(
-            f"Error: {error.strerror or error}{place}. Check the path, its permissions and the free space."
+            f"Error: {error.strerror or error}{place}. "
+            "Check the path, its permissions and the free space."
         )

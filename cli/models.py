@@ -19,7 +19,10 @@ from mirlink.core.schema import TASKS
 
 HEADLINE = ("auc", "ap", "mrr", "hits10", "precision20")
 PREDICTION_COLUMNS = ("score", "rank", "popularity_rank", "lift", "stability", "novelty")
-_MODEL_HELP = "mirlink, couplemda, gonnmda, mignn2cds or a baseline; options follow a colon, as in couplemda:width=64."
+_MODEL_HELP = (
+    "mirlink, couplemda, gonnmda, mignn2cds or a baseline. "
+    "Options follow a colon, as in couplemda:width=64."
+)
 
 
 @click.command()
@@ -65,7 +68,7 @@ def predict(
     given = {kind: name for kind, name in names.items() if name is not None}
     if len(given) + everything != 1 or (everything and specific):
         raise InputError(
-            "Give one of --disease, --mirna, --drug and --circrna, or else --all without --specific."
+            "Give one of --disease, --mirna, --drug and --circrna, or --all without --specific."
         )
     if everything:
         rows = predictions.predict_all(workspace(), TASKS[task], top)
@@ -102,7 +105,7 @@ def explain(first: str, second: str, limit: int, style: str) -> None:
 @click.command()
 @click.option(
     "--dataset",
-    help="human, zou, hmdd32, circrna-drug, lastfm, dblp or amazon. [default: the workspace's graph]",
+    help="human, zou, hmdd32, circrna-drug, lastfm, dblp or amazon. [default: the stored graph]",
 )
 @from_option
 @task_option
@@ -159,7 +162,7 @@ def evaluate(
     if hide_disease:
         if protocol != "paper" or seeds or folds or save or leak_similarities:
             raise InputError(
-                "--hide-disease is a protocol of its own, run once. It takes only --hide and --model."
+                "--hide-disease is its own protocol, run once. It takes only --hide and --model."
             )
         share = 1 if hide == "all" else 0.5
         show(evaluation.hide_disease(workspace(), data, experiment, hide_disease, share), style)

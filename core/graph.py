@@ -135,8 +135,9 @@ def node_table(nodes: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     """A graph's table of nodes, from their stored properties by id."""
     table = pd.DataFrame({"name": [node["name"] for node in nodes.values()]}, [*nodes], dtype="str")
     if any(node.get("similar_to") for node in nodes.values()):
-        table["similarity"] = [
+        given = [
             dict(zip(node.get("similar_to") or (), node.get("similarity") or (), strict=True))
             for node in nodes.values()
         ]
+        table["similarity"] = pd.Series(given, table.index)
     return table

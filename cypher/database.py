@@ -194,7 +194,7 @@ class Database:
         version, identity, revision = markers[0]
         if version > FORMAT:
             raise DatabaseError(
-                f"This graph has format {version}, from a newer mirlink. Upgrade mirlink to open it."
+                f"This graph has format {version}, from a newer mirlink. Upgrade to open it."
             )
         return State(identity and Identity(identity), revision)
 

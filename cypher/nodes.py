@@ -10,7 +10,8 @@ from mirlink.cypher.database import Transaction, pattern, sides
 
 def by_ids(transaction: Transaction, kind: str, keys: list[str]) -> list[Node]:
     rows = transaction.rows(
-        f"MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys RETURN node.id, node.name ORDER BY node.id",
+        f"MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys "
+        "RETURN node.id, node.name ORDER BY node.id",
         keys=keys,
     )
     return [Node(kind, *row) for row in rows]

@@ -48,6 +48,10 @@ def count(transaction: Transaction, metapaths: Sequence[Metapath], ends: Ends) -
     return [transaction.rows(statement, **ends.parameters())[0][0] for statement in statements]
 
 
+def exists(transaction: Transaction, metapath: Metapath, ends: Ends) -> bool:
+    return bool(transaction.rows(f"{_match(metapath, ends)} RETURN 1 LIMIT 1", **ends.parameters()))
+
+
 def total(transaction: Transaction, metapath: Metapath, ends: Ends) -> Total:
     degrees = _degrees(metapath)
     [row] = transaction.rows(

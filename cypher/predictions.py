@@ -9,7 +9,6 @@ import pandas as pd
 from mirlink.core.schema import LABELS, Node, Relation
 from mirlink.cypher.database import Transaction, pattern, sides
 
-
 PROPERTIES = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
 """Those of a PREDICTED edge, beside `run` and `model`."""
 

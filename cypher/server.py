@@ -9,7 +9,6 @@ import socket
 import subprocess
 import time
 from contextlib import suppress
-from pathlib import Path
 
 import psutil
 from filelock import FileLock

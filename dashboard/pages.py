@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 from dash import dcc, html
 
-from mirlink import browsing, explanation, naming, predictions
+from mirlink import browsing, explanation, naming, trust
 from mirlink.core.schema import spelled, task_of
 from mirlink.dashboard import network
 from mirlink.dashboard.parts import Content, address, card, link_grid, message, note, pubmed, table
@@ -45,7 +45,7 @@ def home(workspace: Workspace) -> Content:
                 ["On held-out links", *_METRICS.values()],
                 [_metric_row(row) for row in run.facts["metrics"]],
             ),
-            note(f"Run {run.run}, {run.facts['protocol']} protocol. {predictions.HYPOTHESES}"),
+            note(f"Run {run.run}, {run.facts['protocol']} protocol. {trust.HYPOTHESES}"),
         )
         for task, run in overview.runs.items()
     ]
@@ -92,7 +92,7 @@ def node(workspace: Workspace, name: str) -> Content:
             message("The published run has no list for it. If it is new, run `mirlink train`.")
         ]
     else:
-        advice = " ".join(predictions.trust(profile.run.facts, subject, len(known)))
+        advice = " ".join(profile.advice)
         predicted = [
             link_grid("predicted", rows(profile.predicted), named | _PREDICTED_COLUMNS),
             note(advice),
@@ -141,7 +141,8 @@ def pair(workspace: Workspace, name: str, partner: str | None) -> Content:
         parts += [
             network.draw(found.instances),
             note(
-                f"Drawn: the {len(found.instances)} weightiest of {total:,} paths. Paths through hubs count for less."
+                f"Drawn: the {len(found.instances)} weightiest of {total:,} paths. "
+                "Paths through hubs count for less."
             ),
             html.Div(
                 [

@@ -7,7 +7,7 @@ import secrets
 from urllib.parse import urlsplit
 
 import flask
-import waitress
+from waitress.server import create_server
 
 from mirlink.core.errors import InputError
 from mirlink.dashboard.app import create_app
@@ -30,7 +30,7 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
     site.after_request(_with_safe_headers)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
-        server = waitress.create_server(
+        server = create_server(
             site, host=host, port=port, threads=8, max_request_body_size=_MAX_REQUEST_BYTES
         )
     except (OSError, ValueError) as error:

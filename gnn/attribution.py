@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from mirlink.core import dwpc
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
-from mirlink.gnn.links import Links, adjacency
+from mirlink.gnn.links import Links
 from mirlink.gnn.network import Hop, Network
 from mirlink.gnn.scoring import Scorer
 
@@ -105,4 +105,6 @@ def _groups(network: Network, hop: Hop) -> csr_array:
     """[nodes, degree groups], 1 where a node with any such edge belongs."""
     [nodes] = np.nonzero(degrees := network.degrees(hop))
     groups = dwpc.degree_group(degrees[nodes])
-    return adjacency(nodes, groups, (len(degrees), groups.max(initial=0) + 1), False).astype(float)
+    return csr_array(
+        (np.ones(len(nodes)), (nodes, groups)), (len(degrees), groups.max(initial=0) + 1)
+    )

@@ -16,8 +16,10 @@ from mirlink.gnn.protocols import Split
 from mirlink.gnn.scoring import Scorer, Scores, tail_prior
 
 LIST_LENGTHS = (10, 20, 50)
-_STUDIED = {"0": 0, "1-9": 1, "10-49": 10, "50+": 50}
-"""Groups of tails by their number of known links, with the least number of each."""
+_STUDIED = pd.DataFrame(
+    {"known": ["0", "1-9", "10-49", "50+"], "least": [0, 1, 10, 50], "most": [0, 9, 49, None]}
+)
+"""Groups of tails, by their number of known links."""
 _SAMPLED_TAILS = 250
 
 
@@ -60,15 +62,15 @@ class Calibration:
     def chances(self, logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:
         """For [all heads, these tails] logits, given the links in view."""
         parameters = np.array([self.slope, self.prior_slope, self.cold_offset, self.offset])
-        return expit(_features(logits, links, tails) @ parameters)
+        return np.asarray(expit(_features(logits, links, tails) @ parameters))
 
 
 def recovery(standings: pd.DataFrame, seen: Links) -> pd.DataFrame:
     """The share of held-out links in the top 10, 20 and 50, by how well studied their tail is."""
-    group = np.searchsorted([*_STUDIED.values()], seen.tail_degrees[standings["tail"]], "right") - 1
+    group = np.searchsorted(_STUDIED["least"], seen.tail_degrees[standings["tail"]], "right") - 1
     shares = pd.DataFrame({f"top{n}": metrics.in_top(standings, n) for n in LIST_LENGTHS})
-    table = shares.groupby(group).mean().assign(held_out=shares.groupby(group).size())
-    return table.rename(index=dict(enumerate(_STUDIED))).reset_index(names="known")
+    groups = shares.groupby(group)
+    return _STUDIED.join(groups.mean().assign(held_out=groups.size()), how="inner")
 
 
 def _features(logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:

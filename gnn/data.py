@@ -1,6 +1,7 @@
 """Graph tables as PyG data."""
 
 import numpy as np
+import pandas as pd
 import torch
 from numpy.typing import NDArray
 from torch_geometric.data import HeteroData
@@ -14,8 +15,8 @@ Indices = NDArray[np.int64]
 def positions(graph: Graph, relation: Relation) -> tuple[Indices, Indices]:
     """For each edge, the rows of its head and its tail in the node tables."""
     edges = graph.edges[relation]
-    heads = graph.nodes[relation.head].index.get_indexer(edges["head"])
-    return heads, graph.nodes[relation.tail].index.get_indexer(edges["tail"])
+    heads = graph.nodes[relation.head].index.get_indexer(pd.Index(edges["head"]))
+    return heads, graph.nodes[relation.tail].index.get_indexer(pd.Index(edges["tail"]))
 
 
 def to_pyg(graph: Graph) -> HeteroData:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import torch
+from numpy.typing import ArrayLike, NDArray
 
 from mirlink.core.schema import Relation
 from mirlink.gnn import metrics, sampling
@@ -43,7 +44,7 @@ def run_trial(
     device: torch.device,
     leak: bool = False,
 ) -> Trial:
-    """Once training has stopped, the validation links join the graph that test pairs are scored in."""
+    """Once training has stopped, the validation links join the graph for the test."""
     network = Network.of(split.graph, task, split.train, device, split.forward)
     if leak:
         network = replace(network, leaked=split.known)
@@ -97,7 +98,7 @@ def _contrast(
     return (heads, tails), scores[: len(links)], scores[len(links) :]
 
 
-def _paired(negative: Scores, kept: "np.typing.NDArray[np.bool_]") -> Scores:
+def _paired(negative: Scores, kept: NDArray[np.bool_]) -> Scores:
     return negative[kept[: len(negative)]]
 
 
@@ -119,9 +120,7 @@ def _standings(scorer: Scorer, split: Split, seed: int) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
-def _twins(
-    network: Network, seen: Links, heads: "np.typing.ArrayLike", tails: "np.typing.ArrayLike"
-) -> "np.typing.NDArray[np.bool_]":
+def _twins(network: Network, seen: Links, heads: ArrayLike, tails: ArrayLike) -> NDArray[np.bool_]:
     """Which pairs are among the seen links under other names."""
     ends = (network.nodes[kind] for kind in (network.task.head, network.task.tail))
     head_terms, tail_terms = (pd.factorize(nodes.get("term", nodes.index))[0] for nodes in ends)

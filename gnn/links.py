@@ -75,8 +75,8 @@ class Links:
     def as_of(self, pmid: int) -> Self:
         """The links, and their papers, that were published before this PMID."""
         earlier = self[(self.first_pmids > 0) & (self.first_pmids < pmid)]
-        citations = earlier.citations[:, :pmid]
-        citations.resize((len(earlier), _PMID_RANGE))
+        kept = earlier.citations[:, :pmid]
+        citations = csr_array((kept.data, kept.indices, kept.indptr), earlier.citations.shape)
         return replace(earlier, citations=citations)
 
     def contains(self, heads: Indices, tails: Indices) -> NDArray[np.bool_]:

@@ -34,7 +34,7 @@ class Hop:
 
     @property
     def edge_type(self) -> EdgeType:
-        """PyG's name for the messages that this hop gathers: they flow from its end to its start."""
+        """PyG's name for the messages that this hop gathers, from its end to its start."""
         return self.end, self.relation.type.lower(), self.start
 
 

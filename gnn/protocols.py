@@ -102,7 +102,7 @@ def hidden_node(benchmark: Benchmark, seed: int, tail: str, share: float) -> Spl
     """A share of one tail's links, and with each the same head's links to its subtypes."""
     links, nodes = _links(benchmark), benchmark.graph.nodes[benchmark.task.tail]
     random = np.random.default_rng(seed)
-    within = with_subtypes(nodes, nodes.index.get_loc(tail))[links.tails]
+    within = with_subtypes(nodes, nodes.index.tolist().index(tail))[links.tails]
     own = within & (nodes.index[links.tails] == tail)
     if not own.any():
         raise InputError(f"No link is known for {nodes['name'][tail]}, so none can be hidden.")
@@ -120,7 +120,7 @@ def with_subtypes(nodes: pd.DataFrame, position: int) -> Mask:
     term = terms.iloc[position]
     if "ancestors" in nodes:
         return np.array([term in ancestors for ancestors in nodes["ancestors"]])
-    return (terms == term).to_numpy()
+    return np.asarray(terms == term)
 
 
 PROTOCOLS: dict[str, Callable[[Benchmark, int], Split]] = {
@@ -165,13 +165,15 @@ def _some(among: Mask, number: int, random: np.random.Generator) -> Mask:
 
 def _as_of(edges: pd.DataFrame, cut: int, undated: bool) -> pd.DataFrame:
     kept = edges[[pmids[0] < cut if pmids else undated for pmids in edges["pmids"]]]
-    return kept.assign(pmids=[[pmid for pmid in pmids if pmid < cut] for pmids in kept["pmids"]])
+    return kept.assign(
+        pmids=kept["pmids"].map(lambda pmids: [pmid for pmid in pmids if pmid < cut])
+    )
 
 
 def _cold(
     benchmark: Benchmark, links: Links, kind: str, ends: NDArray[np.int64], seed: int
 ) -> Split:
-    """Hide nodes at random, each with its subtypes, as long as they fit into a share of the links."""
+    """Hide nodes at random, each with its subtypes, while they fit into a share of the links."""
     order = iter(np.random.default_rng(seed).permutation(np.unique(ends)))
 
     def hide(share: float, free: Mask) -> Mask:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from mirlink.gnn.calibration import Calibration
@@ -45,7 +46,7 @@ def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
                 "lift": np.exp(logits[head, column] - popularity[head]).astype(np.float32),
                 "stability": _stability(members, known, head, column, place + 1),
                 "novelty": pd.Categorical.from_codes(
-                    nearness.argmax(axis=0)[head, column], NOVELTY
+                    nearness.argmax(axis=0)[head, column], pd.Index(NOVELTY)
                 ),
                 "cold_start": (links.head_degrees[head] == 0)
                 | (links.tail_degrees[tails[column]] == 0),
@@ -53,9 +54,7 @@ def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
         )
 
 
-def _popularity_ranks(
-    degrees: Indices, known: "np.typing.NDArray[np.bool_]"
-) -> "np.typing.NDArray[np.int32]":
+def _popularity_ranks(degrees: Indices, known: NDArray[np.bool_]) -> NDArray[np.int32]:
     """[heads, tails]: 1 + the number of a tail's candidates with more known links."""
     order = np.argsort(-degrees, kind="stable")
     better = np.searchsorted(-degrees[order], -degrees, "left")
@@ -65,12 +64,12 @@ def _popularity_ranks(
 
 def _stability(
     members: Scores,
-    known: "np.typing.NDArray[np.bool_]",
+    known: NDArray[np.bool_],
     head: Indices,
     column: Indices,
     rank: Indices,
-) -> "np.typing.NDArray[np.float32]":
-    """The share of seeds that put a pair in the top 20, or within twice its rank if that is lower."""
+) -> NDArray[np.float32]:
+    """The share of seeds that put a pair in the top 20, or else within twice its rank."""
     if len(members) == 1:
         return np.full(len(head), np.nan, np.float32)
     place = np.minimum(np.maximum(2 * rank, STABLE_WITHIN), len(known)) - 1
@@ -78,7 +77,7 @@ def _stability(
     return np.asarray((members[:, head, column] >= bars[:, column, place]).mean(axis=0), np.float32)
 
 
-def _known_for_relatives(network: Network) -> list["csr_array"]:
+def _known_for_relatives(network: Network) -> list[csr_array]:
     """[heads, tails] for each of the first three kinds of `NOVELTY`: above 0 where it applies."""
     linked, heads, tails = (
         network.links.matrix,

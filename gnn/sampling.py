@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mirlink.core.errors import InputError
 from mirlink.gnn.data import Indices
@@ -49,8 +50,8 @@ def matched(positives: Links, known: Links, training: Links, random: np.random.G
     return _require_some(np.array(heads), np.array(tails))
 
 
-def _taken(known: Links, heads: Indices, tails: Indices) -> "np.typing.NDArray[np.bool_]":
-    return known.contains(heads, tails) | (known.symmetric & (heads == tails))
+def _taken(known: Links, heads: Indices, tails: Indices) -> NDArray[np.bool_]:
+    return np.asarray(known.contains(heads, tails) | (known.symmetric & (heads == tails)))
 
 
 def _require_some(heads: Indices, tails: Indices) -> Pairs:

@@ -65,7 +65,7 @@ def gaussian(network: Network, kind: str) -> Similarity:
 
 
 def functional(network: Network, kind: str, other: str) -> Similarity:
-    """The cosine between two nodes' partners, each spread over those like it (GONNMDA eq. 12 to 16).
+    """The cosine between two nodes' partners, each spread over its like (GONNMDA eq. 12 to 16).
 
     It is unsigned, since the data do not say whether a miRNA is up or down in a disease.
     """
@@ -158,7 +158,7 @@ def _contributions(network: Network, kind: str) -> csr_array:
     return csr_array(DictVectorizer(dtype=np.float32).fit_transform(shares))
 
 
-def _shared(contributions: "csr_array", chosen: Indices) -> Similarity:
+def _shared(contributions: csr_array, chosen: Indices) -> Similarity:
     own = contributions.tocsr()
     held, totals = own.sign(), own.sum(axis=1)
     common = (own @ held[chosen].T + held @ own[chosen].T).toarray()

@@ -52,7 +52,7 @@ def counts(network: Network, metapath: Metapath) -> csr_array:
         product = first @ others[0]
         if metapath.types[0] == metapath.types[2]:
             product = product - diags_array(product.diagonal())
-        return product.T.tocsr().T.tocsr()  # Transposing sorts the rows, in linear time.
+        return csr_array(product.T.tocsr().T)  # Transposing sorts the rows, in linear time.
 
     return network.remember((counts, metapath), compute, *metapath.relations)
 
@@ -99,7 +99,7 @@ def spread_instances(
 ) -> tuple[Indices, Indices]:
     """Instances spread evenly over each pair's: which pairs have any, and [those, number, nodes].
 
-    Without `ends`, the metapath is one of two hops that returns to its own type, and may end anywhere.
+    Without `ends`, the metapath goes there and back along one relation, and may end anywhere.
     """
     if ends is None:
         there, back = hops(metapath)
@@ -159,6 +159,6 @@ def _damped(network: Network, hop: Hop) -> csr_array:
     def compute() -> csr_array:
         matrix = network.matrix(hop)
         starts, ends = (np.maximum(matrix.sum(axis), 1) ** -dwpc.DAMPING for axis in (1, 0))
-        return (matrix * starts[:, None] * ends[None, :]).tocsr()
+        return csr_array(matrix * starts[:, None] * ends[None, :])
 
     return network.remember((_damped, hop), compute, hop.relation)

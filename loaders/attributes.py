@@ -22,13 +22,15 @@ def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
             known = terms[_COLUMNS[kind]].reindex(found).fillna("").set_axis(nodes[kind].index)
             nodes[kind] = nodes[kind].assign(term=found).join(known)
             for term, above in terms.get("parents", {}).items():
-                parents[term].update(above)
+                parents[str(term)].update(above)
     if "disease" in nodes:
         term_of = nodes["disease"]["term"].to_dict()
         if IS_A in graph.edges:
             for child, parent in graph.edges[IS_A][["head", "tail"]].to_numpy():
                 parents[term_of[child]].add(term_of[parent])
-        nodes["disease"]["ancestors"] = [_ancestors(term, parents) for term in term_of.values()]
+        nodes["disease"]["ancestors"] = nodes["disease"]["term"].map(
+            lambda term: _ancestors(term, parents)
+        )
     return replace(graph, nodes=nodes)
 
 

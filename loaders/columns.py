@@ -32,6 +32,7 @@ _TYPE_HEADINGS = {
     "circrna": "circrna|circ|circbase",
 }
 _PMID_HEADING = re.compile(r"(references?)?(pmid|pubmed)s?(ids?)?|references?")
+_LETTER = re.compile(r"[^\W\d]")
 _SPECIES_HEADING = re.compile(r"species|organism")
 _NEUTRAL_HEADING = re.compile(
     r"(source|target|from|to|head|tail|child|parent|name|id|node|entity|col|column|field)\d?"
@@ -80,30 +81,33 @@ def require_whole_names(
     table: Table, rows: Sequence[Row], header: Row | None, columns: Sequence[int]
 ) -> None:
     """Refuse a row in which a separator has cut a name in two, or a quote has joined lines."""
+    if table.separator is None:
+        return
     for row in rows:
-        if _is_comment(row):
-            continue
-        for column in columns:
-            cell, after = [*row.cells[column : column + 2], "", ""][:2]
-            if table.separator and re.search(r"[\r\n]", cell.strip()) and table.separator in cell:
-                raise InputError(
-                    f"{table.path}, line {row.line}: a name runs over several lines. "
-                    "A quotation mark is probably left open."
-                )
-            # Prose puts a space after a comma; a file that does so everywhere is only padded.
-            padded = all(c.startswith(" ") for c in row.cells[1:] if c)
-            prose = re.match(r" [^\W\d]", after) and not padded and column + 1 not in columns
-            overlong = len(row.cells) > (len(header.cells) if header else 2)
-            if table.separator == " ":
-                cut = overlong and (header or re.search(r"[^\W\d]", "".join(row.cells[2:])))
-            else:
-                cut = table.separator == "," and prose
-            if cut:
-                raise InputError(
-                    f"{table.path}, line {row.line}: a name seems cut in two by an unquoted "
-                    f"{table.separator!r} ({table.separator.join(row.cells)[:80]!r}). "
-                    "Put the name in double quotes, or separate the columns with tabs."
-                )
+        names = [row.cell(column) for column in columns]
+        if any(table.separator in name and re.search(r"[\r\n]", name) for name in names):
+            raise InputError(
+                f"{table.path}, line {row.line}: a name runs over several lines. "
+                "A quotation mark is probably left open."
+            )
+        if _is_cut(row, table.separator, header, columns) and not _is_comment(row):
+            raise InputError(
+                f"{table.path}, line {row.line}: a name seems cut in two by an unquoted "
+                f"{table.separator!r} ({table.separator.join(row.cells)[:80]!r}). "
+                "Put the name in double quotes, or separate the columns with tabs."
+            )
+
+
+def _is_cut(row: Row, separator: str, header: Row | None, columns: Sequence[int]) -> bool:
+    if header and len(row.cells) > len(header.cells) and separator in " ,":
+        return True
+    if separator == " ":
+        return not header and bool(_LETTER.search("".join(row.cells[2:])))
+    # Prose puts a space after a comma; a file that does so everywhere is only padded.
+    if separator != "," or all(cell.startswith(" ") for cell in row.cells[1:] if cell):
+        return False
+    after = [row.cells[c + 1] for c in columns if c + 1 < len(row.cells)]
+    return any(cell.startswith(" ") and _LETTER.match(cell.lstrip()) for cell in after)
 
 
 def is_header(row: Row) -> bool:
@@ -144,6 +148,8 @@ class _Sheet:
                 header = row
             elif header:
                 break
+        if header and self._has_row_names(header):
+            return Row(header.line, ["", *header.cells])
         return header or (self._wide_rows[0] if self.layout.header else None)
 
     @cached_property
@@ -153,7 +159,7 @@ class _Sheet:
             rows = [r for r in rows if r.cells != self.header.cells]
         else:
             wide = [r for r in self._wide_rows if not _is_comment(r)] or self._wide_rows
-            start = next((r for r in self.table.rows if r == wide[0] or self._names_something(r)))
+            start = next(r for r in self.table.rows if r == wide[0] or self._names_something(r))
             rows = [r for r in self.table.rows if r.line >= start.line]
             self._require_data_first(rows)
         if not rows:
@@ -176,7 +182,7 @@ class _Sheet:
             return head, tail
         kinds = (self.relation.head, self.relation.tail)
         filled = sorted({c for row in self._sample for c in range(len(row.cells)) if row.cell(c)})
-        worded = [c for c in filled if any(re.search(r"[^\W\d]", r.cell(c)) for r in self._sample)]
+        worded = [c for c in filled if any(_LETTER.search(r.cell(c)) for r in self._sample)]
         patterns = list(map(_type_heading, kinds))
         if kinds[0] == kinds[1]:
             patterns = [re.compile("child|subtype"), re.compile("parent|supertype")]
@@ -224,6 +230,12 @@ class _Sheet:
     def _sample(self) -> list[Row]:
         rows = [row for row in self.rows if not _is_comment(row)]
         return rows[:: len(rows) // _SAMPLE_ROWS + 1]
+
+    def _has_row_names(self, header: Row) -> bool:
+        """R writes a number before each row, and no heading above those numbers."""
+        below = [row for row in self.table.rows if row.line > header.line][:_SAMPLE_ROWS]
+        wider = any(len(row.cells) == len(header.cells) + 1 for row in below)
+        return wider and all(row.cell(0).isdigit() for row in below)
 
     def _has_headings(self, row: Row) -> bool:
         asked = [heading(name) for name in self.layout.columns or () if not name.isdigit()]

@@ -77,7 +77,7 @@ def _human(data: DataFiles, resolver: Resolver | None) -> Parsed:
 def _tree(files: list[Claims], resolver: Resolver) -> Claims:
     """MeSH's whole tree, and the ontology's from each disease that the files name up to MeSH."""
     terms = resolver.vocabulary("disease").terms
-    parents = terms["parents"].to_dict()
+    parents = dict(zip(map(str, terms.index), terms["parents"], strict=True))
     named = {
         resolver.resolve(kind, name).node
         for file in files

@@ -1,4 +1,4 @@
-"""The general graphs of CoupleMDA's Table 2. They have their own schemas, and only `evaluate` reads them."""
+"""The general graphs of CoupleMDA's Table 2, with their own schemas, for `evaluate` alone."""
 
 from collections import defaultdict
 
@@ -56,7 +56,8 @@ def _columns(data: DataFiles, name: str) -> pd.DataFrame:
 
 def _benchmark(relations: dict[Relation, pd.DataFrame]) -> Benchmark:
     """The first relation is the one to predict."""
-    ids, edges = defaultdict(set), {}
+    ids: dict[str, set[str]] = defaultdict(set)
+    edges = {}
     for relation, table in relations.items():
         pairs = set(map(tuple, table.to_numpy()))
         if relation.head == relation.tail:

@@ -43,7 +43,8 @@ def identify(
     """With no resolver, a node's id is its name as the file has it."""
     namer = _Namer(resolver)
     evidence: dict[Origin, dict[Pair, set[Evidence]]] = {}
-    report, skipped, notices = [], [], []
+    skipped: list[tuple[str, int, str, str, str, str]] = []
+    report, notices = [], []
     for claims in files:
         origin, relation = claims.origin, claims.origin.relation
         pairs = evidence[origin] = defaultdict(set)

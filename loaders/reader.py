@@ -99,7 +99,11 @@ def _find_separator(text: str) -> str:
         return len(rows), tight, max(Counter(map(len, rows)).values(), default=0)
 
     best = max(_SEPARATORS, key=merit)
-    spaced = merit(" ")[0] == len(lines) > 2 * merit(best)[0] and best not in unquoted[-1] if lines else False
+    spaced = (
+        merit(" ")[0] == len(lines) > 2 * merit(best)[0] and best not in unquoted[-1]
+        if lines
+        else False
+    )
     return " " if spaced else best
 
 

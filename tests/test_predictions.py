@@ -7,10 +7,20 @@ import pandas as pd
 import pytest
 from conftest import Command, execute
 
-from mirlink import browsing, explanation, export, loading, naming, predictions, runs, training
+from mirlink import (
+    browsing,
+    explanation,
+    export,
+    loading,
+    naming,
+    predictions,
+    publishing,
+    runs,
+    training,
+)
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
-from mirlink.core.schema import MIRNA_DISEASE
+from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
 
 DISEASE = "example-disease-3"
 STORED = "MATCH (m)-[p:PREDICTED]->(d) RETURN m.id, d.id, p.rank, p.score, p.run"
@@ -23,7 +33,7 @@ def trained(example_workspace):
 
 @pytest.fixture
 def live(example_workspace, trained):
-    predictions.publish(example_workspace, trained.run)
+    publishing.publish(example_workspace, trained.run)
     return example_workspace
 
 
@@ -123,7 +133,7 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
     try:
         for _ in range(2):
             assert not [row for row in execute(live, STORED) if row[:2] == [first, DISEASE]]
-            predictions.publish(live, trained.run)
+            publishing.publish(live, trained.run)
         assert predictions.predict(live, "disease", DISEASE).loc[0, ["mirna", "rank"]].tolist() == [
             second,
             2,
@@ -136,13 +146,17 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
 
 
 def test_cold_start_and_novelty_are_marked(live, tmp_path):
-    add_edges(live, tmp_path / "tree.csv", f"child,parent\nsubtype,{DISEASE}\n", "is-a")
+    add_edges(
+        live, tmp_path / "tree.csv", f"child,parent\nsubtype,{DISEASE}\nadrift,nowhere\n", "is-a"
+    )
     try:
         training.train(live, training.TrainOptions(model="mirlink:epochs=2"))
         rows = predictions.predict(live, "disease", "subtype", top=1000)
         assert rows["cold_start"].all()
         of_parent = browsing.profile(live, naming.find(live, DISEASE)).known["id"]
         assert set(rows["mirna"][rows["novelty"] == "parent"]) == set(of_parent)
+        for name, warning in (("subtype", "Cold start"), ("adrift", "There is nothing to go on")):
+            assert browsing.profile(live, naming.find(live, name)).advice[1].startswith(warning)
     finally:
         loading.remove_source(live, "tree")
 
@@ -150,7 +164,7 @@ def test_cold_start_and_novelty_are_marked(live, tmp_path):
 def test_a_reader_never_sees_a_mixed_or_empty_ranking(live, trained):
     other = training.train(live, training.TrainOptions(model="popularity", publish=False))
     swaps = threading.Thread(
-        target=lambda: [predictions.publish(live, r) for r in [other.run, trained.run] * 10]
+        target=lambda: [publishing.publish(live, r) for r in [other.run, trained.run] * 10]
     )
     query = "MATCH ()-[p:PREDICTED]->() WHERE p.rank <= 100 RETURN p.run AS run, count(*) AS edges"
     seen = set()
@@ -165,9 +179,7 @@ def test_a_failed_training_leaves_no_run(live):
     folder = live.settings.home / "runs"
     before = set(folder.iterdir())
     with pytest.raises(InputError, match="0 circrna-drug links"):
-        training.train(
-            live, replace(training.TrainOptions(), task=predictions.TASKS["circrna-drug"])
-        )
+        training.train(live, replace(training.TrainOptions(), task=CIRCRNA_DRUG))
     assert set(folder.iterdir()) == before
 
 

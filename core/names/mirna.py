@@ -41,7 +41,8 @@ def parse(name: str) -> MirnaName | None:
     if cluster := re.fullmatch(r"(\d+[a-z]?)-(1[2-9]|[2-9]\d|\d{3})([a-z]?)", whole["rest"]):
         members[:1] = [cluster[1], cluster[2] + cluster[3]]
 
-    stems, arms, number = [], set(), None
+    stems: list[str] = []
+    arms, number = set(), None
     for member in members:
         if repeated := _NAME.fullmatch(member):
             kind = "let" if repeated["let"] or repeated["bare_let"] else "mir"

@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from mirlink.core import dwpc
@@ -13,10 +14,10 @@ from mirlink.gnn.models.base import ColumnModel, Config, Model
 from mirlink.gnn.network import Network
 
 
-def log_popularity(links: Links) -> "np.typing.NDArray[np.float64]":
+def log_popularity(links: Links) -> NDArray[np.float64]:
     """[heads]: the log of each head's degree + 1, over the mean of that."""
     smoothed = links.head_degrees + 1
-    return np.log(smoothed / smoothed.mean())
+    return np.asarray(np.log(smoothed / smoothed.mean()))
 
 
 class Popularity(Model[Config, Tensor]):
@@ -52,4 +53,5 @@ class PathCounts(ColumnModel[Config, None]):
         links, (of_head, of_tail) = network.links, self.of_degrees.weight[0]
         head_part = of_head * network.tensor(np.log1p(links.head_degrees))[:, None]
         tail_part = of_tail * network.tensor(np.log1p(links.tail_degrees[tails]))
-        return paths + head_part + tail_part + self.of_degrees.bias
+        logits: Tensor = paths + head_part + tail_part + self.of_degrees.bias
+        return logits

@@ -1,5 +1,6 @@
-"""CoupleMDA: an R-GCN, metapath encoders for nodes and for pairs, and a decoder that couples them."""
+"""CoupleMDA: an R-GCN, metapath encoders for nodes and pairs, and a decoder coupling them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -118,6 +119,6 @@ class CoupleMDA(Model[CoupleConfig, Encoding]):
         return loss + self.config.self_supervision * telling
 
 
-def _class_loss(classifier: nn.Module, classes: "list[Tensor] | tuple[Tensor, ...]") -> Tensor:
+def _class_loss(classifier: nn.Module, classes: Sequence[Tensor]) -> Tensor:
     labels = [torch.full((len(x),), label, device=x.device) for label, x in enumerate(classes)]
     return cross_entropy(classifier(torch.cat(list(classes))), torch.cat(labels))

@@ -33,7 +33,7 @@ class GonnConfig(Config):
 
 
 class OrderedLayer(nn.Module):
-    """Keeps a node's leading neurons, and lets its neighbours' mean into the rest (eq. 28 to 32)."""
+    """Keeps a node's leading neurons, and lets its neighbours' mean into the rest (eq. 28-32)."""
 
     def __init__(self, width: int, chunks: int) -> None:
         super().__init__()
@@ -79,6 +79,17 @@ class BiomolecularEncoder(nn.Module):
         return x
 
 
+class OfFactors(nn.Module):
+    """The linear layer of eq. 22 and 25, on a reconstruction that is left as two thin factors."""
+
+    def __init__(self, inputs: int, width: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(inputs, width)
+
+    def forward(self, scores: Tensor, basis: Tensor) -> Tensor:
+        return nn.functional.linear(scores, self.linear.weight @ basis, self.linear.bias)
+
+
 class GONNMDA(Model[GonnConfig, list[Tensor]]):
     defaults = GonnConfig()
     uses_similarities = True
@@ -94,7 +105,7 @@ class GONNMDA(Model[GonnConfig, list[Tensor]]):
         self.kinds = network.task.head, network.task.tail
         sizes = [3 * len(similarity.landmarks(network, kind)) for kind in self.kinds]
         if config.similarities:
-            self.of_similarities = nn.ModuleList(nn.Linear(size, config.width) for size in sizes)
+            self.of_similarities = nn.ModuleList(OfFactors(size, config.width) for size in sizes)
         if config.graph:
             self.of_graph = BiomolecularEncoder(network, config)
         pair_width = 3 * config.width * (config.similarities + config.graph)
@@ -107,9 +118,7 @@ class GONNMDA(Model[GonnConfig, list[Tensor]]):
             for side, layer, fused in zip(
                 parts, self.of_similarities, _fused(network), strict=True
             ):
-                scores, basis = _truncated_svd(fused, self.config.singular_values)
-                # Eq. 22 and 25, with the reconstruction left as its two thin factors.
-                side.append(nn.functional.linear(scores, layer.weight @ basis, layer.bias))
+                side.append(layer(*_truncated_svd(fused, self.config.singular_values)))
         if self.config.graph:
             stack = self.of_graph(network)
             for side, kind in zip(parts, self.kinds, strict=True):

@@ -25,7 +25,7 @@ def mlp(inputs: int, width: int, outputs: int, dropout: float = 0) -> nn.Sequent
 def rows(vectors: Tensor, positions: Indices) -> Tensor:
     """`vectors[positions]`, by the operation whose gradient is the same on every run."""
     flat = torch.as_tensor(positions.ravel(), device=vectors.device)
-    return vectors.index_select(0, flat).unflatten(0, positions.shape)
+    return vectors.index_select(0, flat).view(*positions.shape, *vectors.shape[1:])
 
 
 def log_degrees(network: Network, kind: str) -> Tensor:
@@ -67,7 +67,7 @@ class NodeInputs(nn.Module):
 
 
 class RelationalConv(nn.Module):
-    """An R-GCN layer (CoupleMDA eq. 7): the node's own map, plus a mapped mean for each relation."""
+    """An R-GCN layer (CoupleMDA eq. 7): a node's own map, plus each relation's mapped mean."""
 
     def __init__(self, network: Network, width: int) -> None:
         super().__init__()

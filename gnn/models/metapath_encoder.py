@@ -75,7 +75,7 @@ def pair_means(
 
 
 class InstanceEncoder(nn.Module):
-    """Each metapath's own linear map (eq. 8), and the mean (eq. 10) or attention (eq. 9) after it.
+    """Each metapath's own linear map (eq. 8), then the mean or attention (eq. 10 or 9).
 
     The map is linear, so the mean of the encoded instances is the map of their mean.
     """
@@ -134,7 +134,7 @@ class SelfAttention(nn.Module):
     def forward(self, encoded: Tensor) -> Tensor:
         """[metapaths, samples, width] to the weights beta, [samples, metapaths]."""
         x = self.squash(encoded)
-        # Chains of linear maps are multiplied out first: Q K' = X (Wq' Wk) X', and W2 V = (W2 Wv) X.
+        # Linear maps are multiplied out first: Q K' = X (Wq' Wk) X', and W2 V = (W2 Wv) X.
         keyed = x @ (self.query.weight.T @ self.key.weight / x.shape[-1] ** 0.5)
         values = x @ (self.weigh.weight @ self.value.weight)[0]
         affinity = keyed.transpose(0, 1) @ x.permute(1, 2, 0)  # [samples, metapaths, metapaths]

@@ -20,16 +20,17 @@ _SIDES = ("head", "tail")
 
 @dataclass(frozen=True)
 class MiConfig(Config):
-    epochs: int = 50
     patience: int = 10
-    steps: int = 12
-    learning_rate: float = 0.001
+    steps: int = 20
+    learning_rate: float = 0.002
+    decay: float = 0.94
     weight_decay: float = 1e-5
-    width: int = 128
+    negatives: int = 4
+    width: int = 64
     layers: int = 2
     neighbours: int = 5
     top_instances: int = 3
-    dropout: float = 0.4
+    dropout: float = 0.2
     projector: str = "bitrans"
     """Or `sum`, `mean` or `linear`."""
     residual: bool = True
@@ -60,6 +61,7 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         "-res": {"residual": False},
         "-attn": {"attention": False},
         "-multi": {"instance_predictor": False},
+        "-paper": {"width": 128, "dropout": 0.4, "learning_rate": 0.001},
     }
     batch_pairs = 2048
 
@@ -74,7 +76,7 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         self.inputs = nn.ModuleList(nn.Linear(size, width) for size in sizes)
         self.convs = nn.ModuleList(
             HeteroConv(
-                {edge_type: GraphConv(width, width, aggr="mean") for edge_type in edge_types}
+                {edge_type: GraphConv(width, width) for edge_type in edge_types}
             )
             for _ in range(config.layers)
         )
@@ -118,7 +120,7 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         forward, backward = instances.chunk(2, dim=2)
         scores = (self.bilinear(forward) * backward).sum(dim=2)  # Eq. 23
         shares = top.values / top.values.sum(dim=1, keepdim=True)
-        return (logits + (shares * scores).sum(dim=1)) / 2  # Eq. 24 and 25
+        return torch.add(logits, (shares * scores).sum(dim=1)) / 2  # Eq. 24 and 25
 
     def bag_weights(self, state: Halves, heads: Indices, tails: Indices) -> Tensor:
         """[pairs, head's members, tail's members]: the attention over each bag (eq. 19 and 20)."""
@@ -147,7 +149,7 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         nearest = (
             torch.from_numpy(others).topk(min(self.config.neighbours, len(chosen) - 1)).indices
         )
-        return np.c_[np.arange(len(fused)), chosen[nearest.numpy()]]
+        return np.column_stack([np.arange(len(fused)), chosen[nearest.numpy()]])
 
     def _embed(
         self, network: Network, fused: list[similarity.Similarity], members: list[Indices]
@@ -161,8 +163,14 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         layers = [
             {s: f(network.tensor(x)) for s, f, x in zip(_SIDES, self.inputs, fused, strict=True)}
         ]
+        # Eq. 12 sums over neighbours. Dividing by the mean degree keeps the sums in range.
+        sizes = dict(zip(_SIDES, map(len, members), strict=True))
+        scales = {
+            kind: torch.full((index.shape[1],), sizes[kind[2]] / max(index.shape[1], 1), device=network.device)
+            for kind, index in edges.items()
+        }
         for conv in self.convs:
-            layers.append({s: self.dropout(x.relu()) for s, x in conv(layers[-1], edges).items()})
+            layers.append({s: self.dropout(x.relu()) for s, x in conv(layers[-1], edges, scales).items()})
         kept = layers if self.config.residual else layers[-1:]
         return [
             merge(torch.cat([x[s] for x in kept], dim=1))

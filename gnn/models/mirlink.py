@@ -74,7 +74,7 @@ class MetapathEncoder(nn.Module):
         config = CoupleConfig(width=width, key_width=max(width // 2, 1))
         self.inputs = NodeInputs(network, width, id_dropout=1)
         self.conv = RelationalConv(network, width)
-        self.branches = nn.ModuleList(
+        self.head_branch, self.tail_branch = (
             Branch(metapath_encoder.node_specific(network, kind), config)
             for kind in (network.task.head, network.task.tail)
         )
@@ -82,11 +82,14 @@ class MetapathEncoder(nn.Module):
 
     def forward(self, network: Network) -> list[Tensor]:
         stack = torch.cat(list(self.conv(network, self.inputs(network)).values()))
-        return [self.norm(branch(branch.instances(network, stack))) / 4 for branch in self.branches]
+        return [
+            self.norm(branch(branch.instances(network, stack))) / 4
+            for branch in (self.head_branch, self.tail_branch)
+        ]
 
 
 class SeedLinear(nn.Module):
-    """A linear map for each seed: [rows, inputs] or [seeds, rows, inputs] to [seeds, rows, outputs]."""
+    """A linear map for each seed: from [(seeds,) rows, inputs] to [seeds, rows, outputs]."""
 
     def __init__(self, seeds: int, inputs: int, outputs: int) -> None:
         super().__init__()
@@ -112,11 +115,15 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
         super().__init__(network, config)
         network, seeds, width = self._in_view(network), config.seeds, config.width
         self.paths = walks.explaining(network) if config.paths else []
-        self.encoder = MetapathEncoder(network, width).to(network.device) if config.encoder else None
+        self.encoder = (
+            MetapathEncoder(network, width).to(network.device) if config.encoder else None
+        )
         with torch.no_grad():
             state = self.encode(network)
         head_features, tail_features = (end.shape[1] for end in state.ends)
-        self.of_pair = SeedLinear(seeds, len(state.structure.spreads) + len(self.paths) + config.encoder, width)
+        self.of_pair = SeedLinear(
+            seeds, len(state.structure.spreads) + len(self.paths) + config.encoder, width
+        )
         self.of_head = SeedLinear(seeds, head_features, width)
         self.of_tail = SeedLinear(seeds, tail_features, width)
         self.deeper = SeedLinear(seeds, width, width)
@@ -130,7 +137,9 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
         network = self._in_view(network)
         vectors = self.encoder(network) if self.encoder else []
         ends = [
-            torch.cat([pair_features.node_features(network, of_heads), *vectors[side : side + 1]], dim=1)
+            torch.cat(
+                [pair_features.node_features(network, of_heads), *vectors[side : side + 1]], dim=1
+            )
             for side, of_heads in enumerate((True, False))
         ]
         structure = pair_features.structure(network, self.config.regression, self.config.similarity)
@@ -153,16 +162,23 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
             if network.forward and self.config.forward:
                 past = int(random.uniform(*_PAST) * len(dates))
                 before, until = int(dates[past]), dates[min(int(past * _GROWTH), len(dates) - 1)]
-                used = links.as_of(before) + links[(first == 0) | ((before <= first) & (first <= until))]
+                used = (
+                    links.as_of(before)
+                    + links[(first == 0) | ((before <= first) & (first <= until))]
+                )
                 hidden = used.first_pmids >= before
             else:
                 before, used = None, links
-                hidden = random.permutation(len(links)) < max(self.config.hidden_share * len(links), 1)
+                hidden = random.permutation(len(links)) < max(
+                    self.config.hidden_share * len(links), 1
+                )
             cold = random.random(links.shape[1]) < self.config.cold_share
             hidden |= (cold & (links.tail_degrees < _COLD_DEGREE))[used.tails]
             yield Step(used[~hidden], used[hidden], before)
 
-    def loss(self, network: Network, state: Encoding, hidden: Links, random: np.random.Generator) -> Tensor:
+    def loss(
+        self, network: Network, state: Encoding, hidden: Links, random: np.random.Generator
+    ) -> Tensor:
         """A softmax over each tail's heads, of which the little studied are only sampled."""
         visible = network.links
         tails = np.sort(random.permutation(np.unique(hidden.tails))[:_SAMPLED_TAILS])
@@ -175,7 +191,9 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
         stands_for = network.tensor(np.where(is_rival, -np.log(chance[heads, None]), _IMPOSSIBLE))
         rivals = (logits + stands_for).logsumexp(dim=1).T  # [tails, seeds]
         row, column = np.nonzero(wanted[heads])
-        losses = softplus(rows(rivals, column) - rows(logits.flatten(1).T, row * len(tails) + column))
+        losses = softplus(
+            rows(rivals, column) - rows(logits.flatten(1).T, row * len(tails) + column)
+        )
         weights = network.tensor(np.where(visible.tail_degrees[tails[column]] > 0, 1, _COLD_WEIGHT))
         return (losses * self.resample[tails[column]] * weights[:, None]).mean()
 
@@ -186,7 +204,9 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
     def _in_view(self, network: Network) -> Network:
         if self.config.relations:
             return network
-        return replace(network, side={r: edges for r, edges in network.side.items() if r not in BIOLOGICAL})
+        return replace(
+            network, side={r: edges for r, edges in network.side.items() if r not in BIOLOGICAL}
+        )
 
     def _logits(self, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
         """[seeds, heads, tails]."""
@@ -194,14 +214,18 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
         if state.vectors:
             features.append(rows(state.vectors[1], tails) @ rows(state.vectors[0], heads).T)
         head, tail = rows(state.ends[0], heads), rows(state.ends[1], tails)
-        stacked = torch.stack(features, dim=2) if features else head.new_zeros(len(tails), len(heads), 0)
+        stacked = (
+            torch.stack(features, dim=2) if features else head.new_zeros(len(tails), len(heads), 0)
+        )
         head_part, out = self.of_head(head)[:, None], self.out * (1 + self.gate(tail).tanh())
         step, blocks = max(self.batch_pairs // len(heads), 1), []
         for block, tail_part, weights in zip(
             stacked.split(step), self.of_tail(tail).split(step, 1), out.split(step, 1), strict=True
         ):
             hidden = self.of_pair(block.flatten(0, 1)).unflatten(1, block.shape[:2])
-            hidden = silu(hidden + head_part + tail_part[:, :, None])  # [seeds, tails, heads, width]
+            hidden = silu(
+                hidden + head_part + tail_part[:, :, None]
+            )  # [seeds, tails, heads, width]
             hidden = hidden + silu(self.deeper(hidden.flatten(1, 2))).view_as(hidden)
             blocks.append((hidden @ weights[..., None])[..., 0])
         return torch.cat(blocks, dim=1).transpose(1, 2) + self.popularity * head[:, :1]

@@ -24,10 +24,11 @@ _MEASURES: dict[str, list[tuple[Measure, int]]] = {
     "sequence": [(similarity.sequence, 8), (similarity.sequence, 24)],
     "family": [(similarity.family, 1)],
     "clusters": [(similarity.cluster, 1)],
-    "ancestors": [(similarity.semantic, n) for n in (1, 4, 24)] + [(similarity.name, n) for n in (3, 8)],
+    "ancestors": [(similarity.semantic, n) for n in (1, 4, 24)]
+    + [(similarity.name, n) for n in (3, 8)],
     "description": [(similarity.text, 2)],
 }
-"""For each attribute, similarities and their powers: the higher, the more only close nodes count."""
+"""For each attribute, similarities and their powers: the higher, the closer a node must be."""
 _RIDGES = (50, 400)
 _RECENT_SHARES = (0.1, 0.3)
 
@@ -57,9 +58,15 @@ def structure(network: Network, regression: bool, by_similarity: bool) -> Struct
     evidence = evidence.maximum(evidence.T).tocsr() if links.symmetric else evidence
     spreads = []
     for of_heads, kind in ((True, network.task.head), (False, network.task.tail)):
-        tables = _regressions(network, kind, evidence if of_heads else evidence.T.tocsr()) if regression else []
+        tables = (
+            _regressions(network, kind, evidence if of_heads else evidence.T.tocsr())
+            if regression
+            else []
+        )
         tables += [
-            network.remember((Spread, kind, measure), partial(_neighbour_weights, network, kind, *measure))
+            network.remember(
+                (Spread, kind, measure), partial(_neighbour_weights, network, kind, *measure)
+            )
             for attribute, measures in _MEASURES.items()
             if by_similarity and attribute in network.nodes[kind]
             for measure in measures
@@ -68,13 +75,18 @@ def structure(network: Network, regression: bool, by_similarity: bool) -> Struct
     return Structure(evidence, spreads)
 
 
-def of_pairs(network: Network, shared: Structure, paths: list[Metapath], heads: Indices, tails: Indices) -> list[Tensor]:
+def of_pairs(
+    network: Network, shared: Structure, paths: list[Metapath], heads: Indices, tails: Indices
+) -> list[Tensor]:
     """[tails, heads] for each spread and each metapath."""
     kinds = network.task.head, network.task.tail
     head_landmarks, tail_landmarks = (similarity.landmarks(network, kind) for kind in kinds)
     of_tails = network.tensor(shared.evidence[head_landmarks][:, tails].T.toarray())
     of_heads = network.tensor(shared.evidence[heads][:, tail_landmarks].T.toarray())
-    carried = (of_tails @ s.weights[heads].T if s.of_heads else s.weights[tails] @ of_heads for s in shared.spreads)
+    carried = (
+        of_tails @ s.weights[heads].T if s.of_heads else s.weights[tails] @ of_heads
+        for s in shared.spreads
+    )
     features = [values.sign() * torch.log1p(20 * values.abs()) / 2 for values in carried]
     for path in paths:
         counts = walks.weighted_counts(network, path, tails)[heads]
@@ -84,7 +96,7 @@ def of_pairs(network: Network, shared: Structure, paths: list[Metapath], heads: 
 
 
 def node_features(network: Network, of_heads: bool) -> Tensor:
-    """[nodes, features]: how much each has been studied, in all and of late. Its degree is first."""
+    """[nodes, features]: how much each is studied, in all and of late. Its degree is first."""
     links = network.links
     ends, others = (links.heads, links.tails) if of_heads else (links.tails, links.heads)
     kind = network.task.head if of_heads else network.task.tail
@@ -109,7 +121,10 @@ def _regressions(network: Network, kind: str, profiles: csr_array) -> list[Tenso
 
     A landmark is left out of its own regression, in the closed form of Steck's EASE.
     """
-    landmarks, linked = similarity.landmarks(network, kind), np.flatnonzero(np.diff(profiles.indptr))
+    landmarks, linked = (
+        similarity.landmarks(network, kind),
+        np.flatnonzero(np.diff(profiles.indptr)),
+    )
     [places] = np.nonzero(np.isin(landmarks, linked))
     nodes = np.r_[landmarks[places], np.setdiff1d(linked, landmarks)]
     overlaps = network.tensor((profiles[nodes] @ profiles[landmarks[places]].T).toarray())
@@ -118,7 +133,9 @@ def _regressions(network: Network, kind: str, profiles: csr_array) -> list[Tenso
     for ridge in _RIDGES:
         precision = torch.cholesky_inverse(torch.linalg.cholesky(gram + ridge * identity))
         weights = gram.new_zeros(profiles.shape[0], len(landmarks))
-        weights[nodes[:, None], places] = torch.cat([identity - precision / precision.diagonal()[:, None], outside @ precision])
+        weights[nodes[:, None], places] = torch.cat(
+            [identity - precision / precision.diagonal()[:, None], outside @ precision]
+        )
         tables.append(weights)
     return tables
 

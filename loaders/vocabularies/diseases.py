@@ -54,7 +54,7 @@ def build(data: DataFiles) -> Vocabulary:
     mesh = pd.read_csv(data.path("diseases/mesh_diseases.tsv"), sep="\t", index_col="ID").fillna("")
     names = mesh["Disease Name"].to_dict() | _MORE_DESCRIPTORS
     descriptions = mesh["MeSH Scope Note"].str.strip().to_dict()
-    own = list(_own_entries({name: descriptor for descriptor, name in names.items()}))
+    own = list(_own_entries({name: str(descriptor) for descriptor, name in names.items()}))
     by_mesh = Vocabulary.build("disease", pd.DataFrame({"name": names}), own)
 
     terms = ontology.read(data)
@@ -97,7 +97,9 @@ def _equivalents(terms: dict[str, ontology.Term], by_mesh: Vocabulary) -> dict[s
     The ontology often refers a subtype to a broader descriptor. So a reference counts only if no
     term bears the descriptor's own name, and either a synonym confirms it or it has no rival.
     """
-    named = {term.id: found[0] for term in terms.values() if len(found := by_mesh.match(term.name)) == 1}
+    named = {
+        term.id: found[0] for term in terms.values() if len(found := by_mesh.match(term.name)) == 1
+    }
     taken = set(named.values())
     claims = Counter(descriptor for term in terms.values() for descriptor in term.descriptors)
 

@@ -1,0 +1,56 @@
+"""What a reader of a ranking should know about it, in sentences."""
+
+from typing import Any
+
+from mirlink.core import dwpc
+from mirlink.core.schema import Node, spelled, task_of
+from mirlink.cypher import nodes, paths
+from mirlink.cypher.database import Transaction
+from mirlink.cypher.predictions import LiveRun
+
+HYPOTHESES = "Scores are research hypotheses, not findings."
+
+
+def advice(transaction: Transaction, run: LiveRun, node: Node, known: int) -> list[str]:
+    """`known` is the node's number of known links."""
+    task = task_of(node.type)
+    partner = spelled(task.tail if node.type == task.head else task.head)
+    lines = [f"{HYPOTHESES} {_meaning(run.facts['protocol'])}"]
+    if not known and _nothing_to_go_on(transaction, node):
+        lines.append(
+            f"There is nothing to go on for {node.name}: it is in no vocabulary, and no path joins "
+            f"it to any {partner}. This ranking says no more than popularity does."
+        )
+    elif not known:
+        lines.append(
+            f"Cold start: no {partner} is known for {node.name}, so this ranking rests on what "
+            "else is known of it, and leans on popularity."
+        )
+    peers = {row["model"]: row for row in run.facts["recovery"] if _covers(row, known)}
+    if node.type == task.tail and peers:
+        ours, baseline = peers[run.model], peers["popularity"]
+        lines.append(
+            f"For {spelled(task.tail)}s with {ours['known']} known {partner}s, the top 20 held "
+            f"{ours['top20']:.0%} of the held-out links (popularity: {baseline['top20']:.0%})."
+        )
+    return lines
+
+
+def _meaning(protocol: str) -> str:
+    if protocol == "temporal":
+        return "A score is the chance of a report by the time the known links grow by a quarter."
+    return "A score is the chance that such a pair was among the 10% of links held out in testing."
+
+
+def _covers(row: dict[str, Any], known: int) -> bool:
+    return bool(row["least"] <= known and (row["most"] is None or known <= row["most"]))
+
+
+def _nothing_to_go_on(transaction: Transaction, node: Node) -> bool:
+    properties, task = nodes.properties(transaction, node), task_of(node.type)
+    if properties["status"] == "resolved" or "similarity" in properties:
+        return False
+    outward = (
+        path if node.type == task.head else path.reversed() for path in dwpc.explaining(task)
+    )
+    return not any(paths.exists(transaction, path, paths.Ends(node)) for path in outward)
