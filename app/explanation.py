@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import nan
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 from scipy.special import gammaincc
 
-from mirlink import browsing, export, naming, runs
+from mirlink import browsing, naming, runs
 from mirlink.core import dwpc
-from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import TASKS, Node, Relation, task_of
 from mirlink.cypher import nodes, paths
@@ -154,30 +153,15 @@ def _p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
 
 def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node) -> pd.DataFrame:
     """MiGNN2CDS's own explanation. Its instances are not in the graph, so the model is rerun."""
-    import torch
-    from safetensors.torch import load_file
-
-    from mirlink.gnn import models
-    from mirlink.gnn.links import Links
     from mirlink.gnn.models.mignn2cds import MiGNN2CDS
-    from mirlink.gnn.network import Network
-    from mirlink.gnn.scoring import Scorer
+    from mirlink.restoring import restore
 
-    facts, graph = run.facts(), export.for_models(workspace)
-    if graph.fingerprint() != facts["fingerprint"]:
-        raise NotReadyError(
-            "The graph has changed since this run. Train again to explain its pairs."
-        )
-    task = TASKS[facts["task"]]
-    network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
-    model = models.recipe(facts["model"]).build(network)
-    if not isinstance(model, MiGNN2CDS):
-        raise InputError(f"{facts['model']} has no bags of instances.")
-    model.load_state_dict(load_file(run.weights))
-    heads, tails = graph.nodes[task.head], graph.nodes[task.tail]
+    scorer = restore(workspace, run)
+    model, task = cast(MiGNN2CDS, scorer.model), scorer.network.task
+    heads, tails = scorer.network.nodes[task.head], scorer.network.nodes[task.tail]
     pair = (heads.index == head.id).nonzero()[0], (tails.index == tail.id).nonzero()[0]
     rows: list[tuple[object, ...]] = []
-    for like_head, like_tail, weight in model.top_instances(Scorer(model, network).state, *pair):
+    for like_head, like_tail, weight in model.top_instances(scorer.state, *pair):
         ids = [head.id, heads.index[like_head], tails.index[like_tail], tail.id]
         names = [head.name, heads["name"].iloc[like_head], tails["name"].iloc[like_tail], tail.name]
         metapath = "-".join([task.head, task.head, task.tail, task.tail])

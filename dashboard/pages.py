@@ -28,7 +28,7 @@ _PREDICTED_COLUMNS: dict[str, dict[str, Any]] = {
             "function": "params.value == null ? '' : d3.format('.0%')(params.value)"
         },
     },
-    "novelty": {"headerName": "Novelty", "minWidth": 88},
+    "novelty": {"headerName": "Novelty", "minWidth": 140},
 }
 
 
@@ -141,7 +141,7 @@ def pair(workspace: Workspace, name: str, partner: str | None) -> Content:
         parts += [
             network.draw(found.instances),
             note(
-                f"Drawn: the {len(found.instances)} weightiest of {total:,} paths. "
+                f"Drawn: {len(found.instances)} of {total:,} paths, the heaviest of each kind. "
                 "Paths through hubs count for less."
             ),
             html.Div(

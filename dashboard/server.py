@@ -4,13 +4,16 @@ import ipaddress
 import logging
 import os
 import secrets
+from contextlib import suppress
 from urllib.parse import urlsplit
 
 import flask
 from waitress.server import create_server
 
-from mirlink.core.errors import InputError
+from mirlink import naming
+from mirlink.core.errors import InputError, NotReadyError
 from mirlink.dashboard.app import create_app
+from mirlink.dashboard.pages import SEARCHED
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -39,6 +42,8 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
             "another: `mirlink serve --port 8051`."
         ) from error
     workspace.database.state()
+    with suppress(NotReadyError):
+        naming.search(workspace, "warm the indexes", SEARCHED, 1)
     port = getattr(server, "effective_port", port)
     log.info(
         "The dashboard is at http://%s:%s (Ctrl-C stops it)",

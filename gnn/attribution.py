@@ -97,8 +97,8 @@ def _permuted(network: Network, random: np.random.Generator) -> Network:
     def shuffled(edges: Links) -> Links:
         return replace(edges, tails=swapped(edges.heads, edges.tails, edges.symmetric, random))
 
-    side = {relation: shuffled(edges) for relation, edges in network.side.items()}
-    return Network(network.task, network.nodes, side, shuffled(network.links), network.device)
+    edges = {**network.side, network.task: network.links}
+    return network.with_edges({relation: shuffled(held) for relation, held in edges.items()})
 
 
 def _groups(network: Network, hop: Hop) -> csr_array:

@@ -1,6 +1,6 @@
 """What a model may see: every relation, with only the visible links of the one it predicts."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
@@ -51,7 +51,7 @@ class Network:
     """Whether the links to be found are later discoveries, rather than a random share."""
     leaked: Links | None = None
     """Only for measuring leakage: the links that similarities are built from instead."""
-    _cut: frozenset[Relation] = frozenset()
+    _changed: frozenset[Relation] = frozenset()
     _lasting: dict[Any, Any] = field(default_factory=dict, repr=False)
     _passing: dict[Any, Any] = field(default_factory=dict, repr=False)
 
@@ -69,9 +69,13 @@ class Network:
             for relation, edges in self.side.items()
             if before and edges.first_pmids.any()
         }
-        return replace(
-            self, links=links, side=self.side | cut, _cut=self._cut.union(cut), _passing={}
-        )
+        return self.with_edges({**cut, self.task: links})
+
+    def with_edges(self, edges: Mapping[Relation, Links]) -> Self:
+        """The same network with other edges in these relations."""
+        side = {relation: edges.get(relation, held) for relation, held in self.side.items()}
+        links, changed = edges.get(self.task, self.links), self._changed.union(edges)
+        return replace(self, side=side, links=links, _changed=changed, _passing={})
 
     @property
     def similarity_links(self) -> Links:
@@ -98,7 +102,7 @@ class Network:
         """What `compute` makes of these relations, kept for as long as they stay the same."""
         memo = (
             self._lasting
-            if self._cut.isdisjoint(relations) and self.task not in relations
+            if self._changed.isdisjoint(relations) and self.task not in relations
             else self._passing
         )
         if key not in memo:

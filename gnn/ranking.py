@@ -14,7 +14,7 @@ from mirlink.gnn.models.counting import log_popularity
 from mirlink.gnn.network import Network
 from mirlink.gnn.scoring import Scorer, Scores
 
-NOVELTY = ("subtype", "parent", "family", "novel")
+NOVELTY = ("known for subtype", "known for parent", "known in family", "novel")
 """The first that applies: known for a subtype of the disease, for a parent of it, for another
 miRNA of the family, or none of these."""
 STABLE_WITHIN = 20

@@ -154,7 +154,7 @@ def test_cold_start_and_novelty_are_marked(live, tmp_path):
         rows = predictions.predict(live, "disease", "subtype", top=1000)
         assert rows["cold_start"].all()
         of_parent = browsing.profile(live, naming.find(live, DISEASE)).known["id"]
-        assert set(rows["mirna"][rows["novelty"] == "parent"]) == set(of_parent)
+        assert set(rows["mirna"][rows["novelty"] == "known for parent"]) == set(of_parent)
         for name, warning in (("subtype", "Cold start"), ("adrift", "There is nothing to go on")):
             assert browsing.profile(live, naming.find(live, name)).advice[1].startswith(warning)
     finally:

@@ -75,9 +75,7 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         edge_types = [(source, "to", target) for source in _SIDES for target in _SIDES]
         self.inputs = nn.ModuleList(nn.Linear(size, width) for size in sizes)
         self.convs = nn.ModuleList(
-            HeteroConv(
-                {edge_type: GraphConv(width, width) for edge_type in edge_types}
-            )
+            HeteroConv({edge_type: GraphConv(width, width) for edge_type in edge_types})
             for _ in range(config.layers)
         )
         kept_layers = config.layers + 1 if config.residual else 1
@@ -166,11 +164,15 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         # Eq. 12 sums over neighbours. Dividing by the mean degree keeps the sums in range.
         sizes = dict(zip(_SIDES, map(len, members), strict=True))
         scales = {
-            kind: torch.full((index.shape[1],), sizes[kind[2]] / max(index.shape[1], 1), device=network.device)
+            kind: torch.full(
+                (index.shape[1],), sizes[kind[2]] / max(index.shape[1], 1), device=network.device
+            )
             for kind, index in edges.items()
         }
         for conv in self.convs:
-            layers.append({s: self.dropout(x.relu()) for s, x in conv(layers[-1], edges, scales).items()})
+            layers.append(
+                {s: self.dropout(x.relu()) for s, x in conv(layers[-1], edges, scales).items()}
+            )
         kept = layers if self.config.residual else layers[-1:]
         return [
             merge(torch.cat([x[s] for x in kept], dim=1))
