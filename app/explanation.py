@@ -1,5 +1,6 @@
 """Why a pair is predicted: the paths that carry its score."""
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import nan
@@ -10,6 +11,7 @@ from scipy.special import gammaincc
 
 from mirlink import browsing, naming, runs
 from mirlink.core import dwpc
+from mirlink.core.errors import NotReadyError
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import TASKS, Node, Relation, task_of
 from mirlink.cypher import nodes, paths
@@ -17,6 +19,8 @@ from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance, Total
 from mirlink.cypher.predictions import LiveRun, live_run
 from mirlink.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 KINDS = ("biological", "related disease", "similar profile")
 """Paths that use no link of the predicted kind; that use one and the tree; and all others."""
@@ -156,7 +160,11 @@ def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node)
     from mirlink.gnn.models.mignn2cds import MiGNN2CDS
     from mirlink.restoring import restore
 
-    scorer = restore(workspace, run)
+    try:
+        scorer = restore(workspace, run)
+    except NotReadyError as error:
+        log.warning("%s Until then, the model's own attention is left out.", error)
+        return pd.DataFrame()
     model, task = cast(MiGNN2CDS, scorer.model), scorer.network.task
     heads, tails = scorer.network.nodes[task.head], scorer.network.nodes[task.tail]
     pair = (heads.index == head.id).nonzero()[0], (tails.index == tail.id).nonzero()[0]

@@ -41,6 +41,7 @@ class FileOptions:
     source: str | None = None
     sheet: str | None = None
     separator: str | None = None
+    encoding: str | None = None
     layout: columns.Layout = field(default_factory=columns.Layout)
 
 
@@ -50,6 +51,12 @@ class Loaded:
     """`rows` = `loaded` + `duplicates` + `skipped`; `added` and `removed` are against the source's
     earlier pairs."""
     skipped: pd.DataFrame
+
+
+class NothingLoadedError(InputError):
+    def __init__(self, skipped: pd.DataFrame) -> None:
+        super().__init__("No row could be loaded, so nothing was changed.")
+        self.skipped = skipped
 
 
 def load_dataset(
@@ -79,7 +86,7 @@ def load_file(
 def parse_file(
     workspace: Workspace, path: Path, options: FileOptions, identity: Identity
 ) -> Parsed:
-    table = reader.read(path.absolute(), options.sheet, options.separator)
+    table = reader.read(path.absolute(), options.sheet, options.separator, options.encoding)
     return identify(
         [_claims(workspace, table, options, identity)], workspace.resolver_for(identity)
     )
@@ -93,13 +100,15 @@ def load_parsed(
         log.info("%s", notice)
     _report_skipped(parsed.skipped)
     if not parsed.report["loaded"].any():
-        raise InputError("No row could be loaded, so nothing was changed.")
+        raise NothingLoadedError(parsed.skipped)
 
     def work(transaction: Transaction) -> tuple[dict[Origin, store.Change], list[Origin], bool]:
         held = {(origin.source, origin.relation): origin for origin in store.origins(transaction)}
         earlier = {o: held.get((o.source, o.relation)) for o in parsed.contribution.evidence}
         # A release that the user loaded is not put back to the one that a dataset pins.
         spared = [o for o, old in earlier.items() if o.dataset and old and not old.dataset]
+        for origin in spared:
+            _require_whole_release(transaction, origin, len(parsed.contribution.evidence[origin]))
         evidence = {
             o: pairs for o, pairs in parsed.contribution.evidence.items() if o not in spared
         }
@@ -141,7 +150,9 @@ def _claims(
             f"{table.path} is a {claims.origin.source} file, which holds {claims.origin.relation}. "
             "Leave out --relation, or name two of its columns with --columns."
         )
-    if claims is None:
+    if claims:
+        log.info("This file has the columns of %s.", claims.origin.source)
+    else:
         if relation is None:
             raise InputError(
                 f"{table.path} is in no provider's format. Say which relation it holds with "
@@ -184,6 +195,17 @@ def _require_same_source(origin: Origin, earlier: Origin | None, change: store.C
             f"{change.removed:,} of its {change.before:,} pairs. Nothing was changed. "
             f"To keep both, give this file another name with --source; "
             f"to replace, use --source {origin.source}."
+        )
+
+
+def _require_whole_release(transaction: Transaction, origin: Origin, pinned_pairs: int) -> None:
+    held = store.sources(transaction).set_index(["source", "relation"]).to_dict("index")
+    record = held[origin.source, origin.relation.name]
+    if record["pairs"] * 2 < pinned_pairs:
+        raise InputError(
+            f"The source {origin.source!r} holds {record['pairs']:,} pairs from {record['file']}, "
+            f"far fewer than the dataset's own. Run `mirlink sources remove {origin.source}`, "
+            "and load that file again under another name, with --source."
         )
 
 

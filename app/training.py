@@ -9,7 +9,7 @@ from importlib.metadata import version
 import pandas as pd
 from safetensors.torch import save_file
 
-from mirlink import export, publishing, runs
+from mirlink import export, publishing, runs, trust
 from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.gnn import attribution, calibration, models, protocols, ranking
@@ -53,6 +53,7 @@ def train(workspace: Workspace, options: TrainOptions) -> Trained:
         log.info(
             "Testing %s on %s, with %s links held out", recipe.name, device, f"{len(split.test):,}"
         )
+        log.info("%s", trust.testing(protocol))
         recipes = {r.name: r for r in (recipe, models.recipe("popularity"))}
         trials = {key: run_trial(r, split, task, seed, device) for key, r in recipes.items()}
         trial = trials[recipe.name]

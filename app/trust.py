@@ -36,6 +36,16 @@ def advice(transaction: Transaction, run: LiveRun, node: Node, known: int) -> li
     return lines
 
 
+def testing(protocol: str) -> str:
+    """What a run's metrics were measured on."""
+    if protocol == "temporal":
+        return (
+            "Tested on the latest fifth of the links, by PMID. Side relations are cut at the same "
+            "date, but those that cite no paper are kept."
+        )
+    return "Tested on a random tenth of the links."
+
+
 def _meaning(protocol: str) -> str:
     if protocol == "temporal":
         return "A score is the chance of a report by the time the known links grow by a quarter."

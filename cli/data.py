@@ -1,12 +1,16 @@
 """`mirlink load`, `sources` and `resolve`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from mirlink.cli.common import format_option, from_option, mapping_option, show, workspace
 from mirlink.core.errors import InputError
 from mirlink.core.schema import LABELS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @click.command()
@@ -31,6 +35,7 @@ from mirlink.core.schema import LABELS
 )
 @click.option("--header/--no-header", default=None, help="Whether the first row is a header.")
 @click.option("--separator", help="One character, or `tab`.")
+@click.option("--encoding", help="Such as cp1250, if accented letters come out wrong.")
 @click.option("--sheet", help="The sheet of a workbook.")
 @format_option
 def load(
@@ -45,6 +50,7 @@ def load(
     columns: str | None,
     header: bool | None,
     separator: str | None,
+    encoding: str | None,
     sheet: str | None,
     style: str,
 ) -> None:
@@ -53,14 +59,13 @@ def load(
     Loading a source again replaces its evidence for that relation.
     """
     from mirlink import loading
-    from mirlink.cli import output
     from mirlink.core.graph import Identity
     from mirlink.loaders.columns import Layout
     from mirlink.loaders.datasets import DATASETS
 
     identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
     options = loading.FileOptions(
-        relation, source, sheet, _separator(separator), Layout(_two(columns), header)
+        relation, source, sheet, _separator(separator), encoding, Layout(_two(columns), header)
     )
     if what in DATASETS and options != loading.FileOptions():
         raise InputError(
@@ -74,14 +79,16 @@ def load(
         raise InputError(
             f"--skipped needs a new file in a folder that exists, and {skipped} is not."
         )
-    if what in DATASETS:
-        loaded = loading.load_dataset(workspace(mapping), what, identity, edited, dry_run)
-    else:
-        loaded = loading.load_file(workspace(mapping), Path(what), options, identity, dry_run)
+    try:
+        if what in DATASETS:
+            loaded = loading.load_dataset(workspace(mapping), what, identity, edited, dry_run)
+        else:
+            loaded = loading.load_file(workspace(mapping), Path(what), options, identity, dry_run)
+    except loading.NothingLoadedError as error:
+        _save(error.skipped, skipped)
+        raise
     show(loaded.report, style)
-    if skipped:
-        with skipped.open("x", encoding="utf-8", newline="") as file:
-            output.write_csv(loaded.skipped, file)
+    _save(loaded.skipped, skipped)
 
 
 @click.group()
@@ -124,6 +131,14 @@ def resolve(names: tuple[str, ...], kind: str, mapping: Path | None, style: str)
         style,
         ["input", "status", "id", "name", "note"],
     )
+
+
+def _save(rows: "pd.DataFrame", path: Path | None) -> None:
+    from mirlink.cli import output
+
+    if path:
+        with path.open("x", encoding="utf-8", newline="") as file:
+            output.write_csv(rows, file)
 
 
 def _two(columns: str | None) -> tuple[str, str] | None:

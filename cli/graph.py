@@ -98,6 +98,8 @@ def _parameter(text: str) -> tuple[str, Any]:
     if not key or not equals:
         raise InputError(f"--param takes NAME=VALUE, not {text!r}.")
     try:
-        return key, json.loads(value, parse_constant=str)
+        return key, json.loads(
+            value, parse_constant=str, parse_int=lambda n: int(n) if len(n) < 19 else n
+        )
     except ValueError:
         return key, value

@@ -44,7 +44,7 @@ def write_csv(rows: pd.DataFrame, stream: TextIO) -> None:
 def write_table(rows: pd.DataFrame, stream: TextIO) -> None:
     columns = []
     for name in rows.columns:
-        values = rows[name].infer_objects()
+        values = rows[name]
         texts = [one_line(str(name)), *map(_table_cell, values.tolist())]
         width = max(map(len, texts))
         align = str.rjust if pd.api.types.is_numeric_dtype(values) else str.ljust
@@ -67,11 +67,9 @@ def with_spreads(summary: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
 
 
 def _csv_column(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    return (
-        values
-        if pd.api.types.is_numeric_dtype(values)
-        else values.map(_csv_cell, na_action="ignore")
-    )
+    if values.dtype == object:  # `map` would turn whole numbers beside a null into floats.
+        return pd.Series([_csv_cell(value) for value in values], values.index, object)
+    return values if pd.api.types.is_numeric_dtype(values) else values.map(_csv_cell)
 
 
 def _csv_cell(value: Any) -> Any:

@@ -24,6 +24,7 @@ ATTRIBUTES = {
     "accession": "a miRNA's first miRBase accession",
     "sequence": "a miRNA's mature sequence",
     "family": "a miRNA's family",
+    "umbrella": "the term of the family node that covers a miRNA (hsa-mir-200), else its own",
     "clusters": "the genomic clusters of a miRNA's loci, separated by spaces",
     "description": "a disease's definition",
     "ancestors": "the number of steps up to each term above a disease, its own included",

@@ -45,7 +45,7 @@ def home(workspace: Workspace) -> Content:
                 ["On held-out links", *_METRICS.values()],
                 [_metric_row(row) for row in run.facts["metrics"]],
             ),
-            note(f"Run {run.run}, {run.facts['protocol']} protocol. {trust.HYPOTHESES}"),
+            note(f"Run {run.run}. {trust.testing(run.facts['protocol'])} {trust.HYPOTHESES}"),
         )
         for task, run in overview.runs.items()
     ]

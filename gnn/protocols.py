@@ -115,12 +115,13 @@ def hidden_node(benchmark: Benchmark, seed: int, tail: str, share: float) -> Spl
 
 
 def with_subtypes(nodes: pd.DataFrame, position: int) -> Mask:
-    """Which nodes are this one, its twins by another name, or its subtypes."""
+    """Which nodes are this one, its twins by another name, its subtypes or its family node."""
     terms = nodes.get("term", nodes.index.to_series())
     term = terms.iloc[position]
     if "ancestors" in nodes:
         return np.array([term in ancestors for ancestors in nodes["ancestors"]])
-    return np.asarray(terms == term)
+    umbrellas = nodes.get("umbrella", terms)
+    return np.asarray((terms == term) | (umbrellas == term) | (terms == umbrellas.iloc[position]))
 
 
 PROTOCOLS: dict[str, Callable[[Benchmark, int], Split]] = {

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array, csr_array
 
 from mirlink.gnn.calibration import Calibration
 from mirlink.gnn.data import Indices
@@ -77,36 +77,29 @@ def _stability(
     return np.asarray((members[:, head, column] >= bars[:, column, place]).mean(axis=0), np.float32)
 
 
-def _known_for_relatives(network: Network) -> list[csr_array]:
+def _known_for_relatives(network: Network) -> list[csc_array]:
     """[heads, tails] for each of the first three kinds of `NOVELTY`: above 0 where it applies."""
-    linked, heads, tails = (
-        network.links.matrix,
-        *(network.nodes[k] for k in (network.task.head, network.task.tail)),
-    )
-    size = len(tails)
-    places = (
-        pd.Series(range(size))
-        .groupby(tails.get("term", tails.index.to_series()).to_numpy())
-        .indices
-    )
-    above = np.array(
-        [
-            (tail, other, steps)
-            for tail, ancestors in enumerate(tails.get("ancestors", ()))
-            for term, steps in ancestors.items()
-            for other in places.get(term, ())
-        ],
-        np.int64,
-    ).reshape(-1, 3)
-    parents = above[above[:, 2] == 1]
-    families, _ = pd.factorize(heads.get("family", pd.Series("", heads.index)).replace("", None))
-    [members] = np.nonzero(families >= 0)
-    membership = adjacency(members, families[members], (len(heads), len(heads)), False)
-    return [
-        table.tocsc()
-        for table in (
-            linked @ adjacency(above[:, 0], above[:, 1], (size, size), False),
-            linked @ adjacency(parents[:, 1], parents[:, 0], (size, size), False),
-            membership @ (membership.T @ linked),
-        )
+    linked, tails = network.links.matrix, network.nodes[network.task.tail]
+    places = tails.groupby(tails.get("term", tails.index.to_series())).indices
+    above = [
+        (tail, other, steps)
+        for tail, ancestors in enumerate(tails.get("ancestors", ()))
+        for term, steps in ancestors.items()
+        for other in places.get(term, ())
     ]
+    lower, upper, steps = np.array(above, np.int64).reshape(-1, 3).T
+    square = len(tails), len(tails)
+    membership = _families(network.nodes[network.task.head])
+    return [
+        csc_array(linked @ adjacency(lower, upper, square, False)),
+        csc_array(linked @ adjacency(upper[steps == 1], lower[steps == 1], square, False)),
+        csc_array(membership @ (membership.T @ linked)),
+    ]
+
+
+def _families(heads: pd.DataFrame) -> csr_array:
+    """[heads, groups]: miRBase's families, and each family node with its members."""
+    labels = heads.reindex(columns=["family", "umbrella"]).fillna("").to_numpy(str)
+    members, _ = np.nonzero(labels != "")
+    _, groups = np.unique(labels[labels != ""], return_inverse=True)
+    return adjacency(members, groups, (len(heads), 2 * len(heads)), False)

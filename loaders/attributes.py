@@ -23,6 +23,10 @@ def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
             nodes[kind] = nodes[kind].assign(term=found).join(known)
             for term, above in terms.get("parents", {}).items():
                 parents[str(term)].update(above)
+        if "mirna" in nodes:
+            stems = nodes["mirna"]["term"]
+            covering = {m: s for s in stems for m in resolver.resolve("mirna", s).candidates}
+            nodes["mirna"]["umbrella"] = stems.map(lambda stem: covering.get(stem, stem))
     if "disease" in nodes:
         term_of = nodes["disease"]["term"].to_dict()
         if IS_A in graph.edges:

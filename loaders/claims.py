@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mirlink.core.graph import Origin
+from mirlink.core.names.resolver import flaw
 
 
 class Claim(NamedTuple):
@@ -38,12 +39,18 @@ def pmids(cell: str) -> tuple[str, ...]:
     words = [
         word.removesuffix(".0") for word in re.split(r"[\s,;|\[\]']+|(?<=\d{7})/+(?=\d{7})", text)
     ]
-    numbers = [word for word in words if re.fullmatch(r"[1-9][0-9]{0,8}", word)]
+    numbers = [word for word in words if re.fullmatch(r"[1-9][0-9]{4,8}", word)]
     only_numbers = len(numbers) == sum(map(bool, words))
     return tuple(number for number in numbers if only_numbers or len(number) >= 7)
 
 
 def other_species(cell: str) -> str:
     """The reason to skip a row with this in its species column, or an empty string."""
-    human = re.search(r"(?i)\b(homo[ _]sapiens|h\. ?sapiens|humans?|hsa|9606)\b", cell)
-    return "" if human or not cell else "not human"
+    human = re.search(r"(?i)(?<!non[- ])\b(homo[ _]sapiens|h\. ?sapiens|humans?|hsa?|9606)\b", cell)
+    return "" if human or flaw(cell) else "not human"
+
+
+def denial(cell: str) -> str:
+    """Likewise for a column that says whether the link holds."""
+    denied = re.fullmatch(r"(?i)0(\.0)?|-1|false|no|negative|non.?functional.*", cell)
+    return "reported as non-functional or negative" if denied else ""

@@ -1,5 +1,6 @@
 """From claims to a contribution: each name gets its node, and each row is accounted for."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +11,13 @@ import pandas as pd
 
 from mirlink.core.graph import Contribution, Evidence, Identity, Origin, Pair
 from mirlink.core.names import mirna
-from mirlink.core.names.resolver import Resolver, Status, flaw
+from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status, flaw
 from mirlink.core.names.text import one_line
-from mirlink.core.schema import spelled
+from mirlink.core.schema import Relation, spelled
 from mirlink.loaders.claims import Claims
 
 MAX_NAME_LENGTH = 500
+_MIRNA_GENE = re.compile(r"(HSA-)?(MIR-?(LET)?|LET)-?\d+(?!.*HG$)[A-Z]{0,2}[-\dP]*")
 
 NodeLists = Mapping[str, Mapping[str, Sequence[str]]]
 """By source and node type, the names that a source lists apart from its edges."""
@@ -55,7 +57,14 @@ def identify(
             head = namer.identify(relation.head, head_name)
             tail = namer.identify(relation.tail, tail_name)
             loop = relation.head == relation.tail and head.node == tail.node
-            reason = row.skip or head.reason or tail.reason or ("a link to itself" if loop else "")
+            disguised = bool(resolver) and _disguises_a_link(relation, head.node, tail.node)
+            reason = (
+                row.skip
+                or ("a miRNA gene" if disguised else "")
+                or head.reason
+                or tail.reason
+                or ("a link to itself" if loop else "")
+            )
             if reason or head.node is None or tail.node is None:
                 detail = "" if row.skip else head.detail or tail.detail
                 skipped.append((origin.file, row.line, row.head, row.tail, reason, detail))
@@ -87,6 +96,13 @@ def identify(
         pd.DataFrame(skipped, columns=["file", "line", "head", "tail", "reason", "detail"]),
         notices,
     )
+
+
+def _disguises_a_link(relation: Relation, head: str | None, tail: str | None) -> bool:
+    """A miRNA's own gene, linked to a disease, would leak miRNA-disease links into training."""
+    ends = {relation.head: head, relation.tail: tail}
+    genes = (ends.get(kind) or "" for kind in GENE_TYPES)
+    return "disease" in ends and any(map(_MIRNA_GENE.fullmatch, genes))
 
 
 @cache

@@ -6,7 +6,8 @@ from mirlink.core.errors import InputError
 from mirlink.core.names.text import fold
 from mirlink.core.schema import LABELS
 from mirlink.loaders import reader
-from mirlink.loaders.columns import heading, require_whole_names
+from mirlink.loaders.body import Body, is_comment
+from mirlink.loaders.headings import squeezed
 
 _COLUMNS = ("type", "name", "id")
 
@@ -15,13 +16,13 @@ def read(path: Path) -> dict[tuple[str, str], str]:
     """From a type and a name to the id, or other name, that it is to mean."""
     table = reader.read(path)
     header = next(
-        (row for row in table.rows if set(_COLUMNS) <= set(map(heading, row.cells))), None
+        (row for row in table.rows if set(_COLUMNS) <= set(map(squeezed, row.cells))), None
     )
-    headings = list(map(heading, header.cells)) if header else _COLUMNS
+    headings = list(map(squeezed, header.cells)) if header else _COLUMNS
     columns = [headings.index(name) for name in _COLUMNS]
     rows = [row for row in table.rows if header is None or row.line > header.line]
-    rows = [row for row in rows if not row.cells[0].startswith("#")]
-    require_whole_names(table, rows, header, columns)
+    rows = [row for row in rows if not is_comment(row)]
+    Body(table, header, rows).require_whole_names(columns)
     mapping: dict[tuple[str, str], str] = {}
     for row in rows:
         kind, name, meant = map(row.cell, columns)

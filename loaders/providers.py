@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from mirlink.core.graph import Origin
 from mirlink.core.schema import RELATIONS, Relation
-from mirlink.loaders.claims import Claim, Claims, other_species, pmids
-from mirlink.loaders.columns import TITLE_ROWS, heading, require_whole_names
+from mirlink.loaders.body import TITLE_ROWS, Body
+from mirlink.loaders.claims import Claim, Claims, denial, other_species, pmids
+from mirlink.loaders.headings import squeezed
 from mirlink.loaders.reader import Row, Table
 
 Cells = Mapping[str, str]
@@ -23,13 +24,12 @@ class Provider:
 
 
 def _skip_mirtarbase(cells: Cells) -> str:
-    functional = not cells["support"].lower().startswith("non")
     foreign = other_species(cells["species"]) or other_species(cells["target_species"])
-    return foreign or ("" if functional else "reported as non-functional")
+    return foreign or denial(cells["support"])
 
 
 def _skip_disgenet(cells: Cells) -> str:
-    # Such rows are miRNA-disease links in disguise, and would leak them into training.
+    # Such rows are miRNA-disease links in disguise. Here that goes for host genes too.
     return "a miRNA gene" if re.match(r"(?i)MIR(LET)?\d", cells["tail"]) else ""
 
 
@@ -38,17 +38,26 @@ def _skip_lncrnadisease(cells: Cells) -> str:
     return other_species(cells["species"]) or other_kind
 
 
+_OPTIONAL = {
+    "tail_id": "targetgeneentrez(gene)?id|geneid|db",
+    "pmid": "pmid",
+    "species": "species|organism",
+}
+
 PROVIDERS = (
-    Provider(
-        "hmdd",
-        RELATIONS["mirna-disease"],
-        {
-            "head": "mir|mirna",
-            "tail": "disease",
-            "pmid": "pmid",
-            "category": "category|code",
-            "remark": "description|causality",
-        },
+    *(
+        Provider(
+            "hmdd",
+            RELATIONS["mirna-disease"],
+            {
+                "head": head,
+                "tail": "disease",
+                "pmid": "pmid",
+                "kind": kind,
+                "remark": "description|causality",
+            },
+        )
+        for head, kind in (("mir", "category"), ("mirna", "code"))  # Versions 3.2 and 4
     ),
     Provider(
         "mirtarbase",
@@ -56,7 +65,6 @@ PROVIDERS = (
         {
             "head": "mirna",
             "tail": "targetgene",
-            "tail_id": "targetgeneentrez(gene)?id",
             "species": "speciesmirna",
             "target_species": "speciestargetgene",
             "support": "supporttype",
@@ -70,7 +78,6 @@ PROVIDERS = (
         {
             "head": "mirna",
             "tail": "smallm(olecule|elocule)",
-            "tail_id": "db",
             "species": "species",
             "pmid": "pmid",
         },
@@ -93,7 +100,6 @@ PROVIDERS = (
         {
             "head": "diseasename",
             "tail": "genesymbol",
-            "tail_id": "geneid",
             "concept": "diseaseid",
             "score": "score",
         },
@@ -104,21 +110,24 @@ PROVIDERS = (
 
 def recognise(table: Table) -> Claims | None:
     """The table's claims, if it is in a provider's format."""
-    for start, header in enumerate(table.rows[:TITLE_ROWS]):
-        headings = [heading(cell) for cell in header.cells]
+    for header in table.rows[:TITLE_ROWS]:
         for provider in PROVIDERS:
-            positions = {
-                field: position
-                for field, pattern in provider.columns.items()
-                for position, text in enumerate(headings)
-                if re.fullmatch(pattern, text)
-            }
-            if len(positions) == len(provider.columns):
-                rows = [row for row in table.rows[start:] if row.cells != header.cells]
-                require_whole_names(table, rows, header, [positions["head"], positions["tail"]])
-                claims = [_claim(provider, positions, row) for row in rows]
+            if provider.columns.keys() <= _positions(provider, header).keys():
+                body = Body.below(table, header)
+                positions = _positions(provider, body.header or header)
+                body.require_whole_names([positions["head"], positions["tail"]])
+                claims = [_claim(provider, positions, row) for row in body.rows]
                 return Claims(Origin(provider.source, provider.relation, str(table.path)), claims)
     return _circ2disease(table)
+
+
+def _positions(provider: Provider, header: Row) -> dict[str, int]:
+    return {
+        field: position
+        for position, text in enumerate(map(squeezed, header.cells))
+        for field, pattern in {**_OPTIONAL, **provider.columns}.items()
+        if re.fullmatch(pattern, text)
+    }
 
 
 def _claim(provider: Provider, positions: Mapping[str, int], row: Row) -> Claim:

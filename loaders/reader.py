@@ -22,7 +22,7 @@ MAX_BYTES = 256 * 2**20
 MAX_ROWS = 2_000_000
 MAX_CELLS = 20_000_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman", "gb18030"]
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 500
 _STRAY_QUOTE = re.compile(r'(?:^|\t)"(?![\t\r\n])(?!(?:[^"\t]|"")*+"(?:[\t\r\n]|\Z))', re.MULTILINE)
@@ -46,7 +46,9 @@ class Table:
     separator: str | None = None
 
 
-def read(path: Path, sheet: str | None = None, separator: str | None = None) -> Table:
+def read(
+    path: Path, sheet: str | None = None, separator: str | None = None, encoding: str | None = None
+) -> Table:
     """CSV, TSV, xlsx or Parquet, gzipped or not, known by its content rather than its name."""
     content = _content(path)
     rows: Iterable[tuple[int, Iterable[object]]]
@@ -57,7 +59,7 @@ def read(path: Path, sheet: str | None = None, separator: str | None = None) -> 
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path} is an old .xls or a locked workbook. Save it as xlsx or CSV.")
     else:
-        text = _decode(path, content)
+        text = _decode(path, content, encoding)
         separator = separator or _find_separator(text)
         rows = _text_rows(path, text, separator)
     return Table(path, _bounded(path, rows), separator)
@@ -77,12 +79,13 @@ def _content(path: Path) -> bytes:
     return content
 
 
-def _decode(path: Path, content: bytes) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+def _decode(path: Path, content: bytes, encoding: str | None) -> str:
+    encodings = [encoding] if encoding else _ENCODINGS
+    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
     if match is None or "\0" in str(match):
         raise InputError(
-            f"{path} is not text in UTF-8, UTF-16 or Windows-1252, nor xlsx or Parquet. "
-            "Save it as UTF-8 CSV."
+            f"{path} is not text in {encoding or 'a common encoding'}, nor xlsx or Parquet. "
+            "Save it as UTF-8 CSV, or name its encoding with --encoding."
         )
     return str(match)
 
@@ -99,11 +102,8 @@ def _find_separator(text: str) -> str:
         return len(rows), tight, max(Counter(map(len, rows)).values(), default=0)
 
     best = max(_SEPARATORS, key=merit)
-    spaced = (
-        merit(" ")[0] == len(lines) > 2 * merit(best)[0] and best not in unquoted[-1]
-        if lines
-        else False
-    )
+    split = merit(best)[0]
+    spaced = lines and merit(" ")[0] == len(lines) > 2 * split and best not in unquoted[-1]
     return " " if spaced else best
 
 

@@ -5,7 +5,8 @@ import pandas as pd
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Origin
 from mirlink.core.schema import MIRNA_DISEASE, RELATIONS
-from mirlink.loaders import columns, reader
+from mirlink.loaders import headings, reader
+from mirlink.loaders.body import Body
 from mirlink.loaders.claims import Claim, Claims
 from mirlink.loaders.files import DataFiles
 from mirlink.loaders.identify import NodeLists
@@ -53,7 +54,7 @@ def node_lists(data: DataFiles) -> NodeLists:
         kind.lower(): reader.read(data.path(f"zou/nodes/{number:02}-{kind}_node.csv"))
         for number, kind in enumerate(_NODE_FILES)
     }
-    return {SOURCE: {k: [row.cells[0] for row in _data_rows(t)] for k, t in tables.items()}}
+    return {SOURCE: {k: [row.cells[0] for row in _body(t).rows] for k, t in tables.items()}}
 
 
 def unlisted(files: list[Claims], lists: NodeLists) -> list[str]:
@@ -81,17 +82,17 @@ def test_pairs(data: DataFiles) -> pd.DataFrame:
 
 def pair_claims(table: reader.Table, origin: Origin) -> Claims:
     """A table with the head in its first column and the tail in its second."""
-    rows = _data_rows(table)
-    columns.require_whole_names(table, rows, None, [0, 1])
+    body = _body(table)
+    body.require_whole_names([0, 1])
     return Claims(
         origin._replace(file=str(table.path)),
-        [Claim(row.line, row.cell(0), row.cell(1)) for row in rows],
+        [Claim(row.line, row.cell(0), row.cell(1)) for row in body.rows],
         # HMDD reports on genes; the arm on these names was added afterwards.
         real_arms=origin.relation != MIRNA_DISEASE,
     )
 
 
-def _data_rows(table: reader.Table) -> list[reader.Row]:
+def _body(table: reader.Table) -> Body:
     """The published files have no title or header, but an edited copy may have gained them."""
-    headers = [n for n, row in enumerate(table.rows[:10]) if columns.is_header(row)]
-    return table.rows[headers[0] + 1 :] if headers else table.rows
+    header = next((row for row in table.rows[:10] if headings.count(row) > 1), None)
+    return Body.below(table, header) if header else Body(table, None, table.rows)

@@ -96,7 +96,10 @@ def test_it_finds_planted_structure_that_popularity_misses(name, split):
         return run_trial(models.recipe(model), split, MIRNA_DISEASE, 0, CPU).metrics["auc"]
 
     assert (
-        auc(f"{name}:epochs=25,patience=25,steps=4,learning_rate=0.01") > auc("popularity") + 0.03
+        auc(
+            f"{name}:epochs=25,patience=25,steps=4,learning_rate={0.003 if name == 'mignn2cds' else 0.01}"
+        )
+        > auc("popularity") + 0.03
     )
 
 

@@ -87,7 +87,7 @@ def tables(draw):
 @given(
     rows=tables(),
     separator=st.sampled_from(",;\t|"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
     line_end=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     zipped=st.booleans(),
@@ -127,6 +127,9 @@ def test_parquet_and_r_output_give_the_same_edges(parse):
         ("mirna,disease\nmiR-21,Carcinoma, Hepatocellular\n", "line 2: a name seems cut in two"),
         ("miR-21 lung cancer\nmiR-155 asthma\n", "line 1: a name seems cut in two"),
         ('mirna,disease\nmiR-21,"asthma\nmiR-155,gout\n', "line 2.*quotation mark"),
+        ("miR-21, Carcinoma, Hepatocellular\nmiR-22, glioma\n", "line 1: a name seems cut in two"),
+        ("miR-21,Leukemia,Myeloid,Acute\nmiR-22,gout\n", "line 1: a name seems cut in two"),
+        ("novel-1,cancer\nmiR-21,glioma\n", "--header or --no-header"),
         ("alpha,beta\ngamma,delta\n", "--columns"),
         ("mirna,disease,disease name\nmiR-21,asthma,gout\n", "--columns"),
         ("Molekül,Krankheit\nmiR-21,asthma\nmiR-155,gout\n", "--header or --no-header"),
@@ -142,6 +145,43 @@ def test_parquet_and_r_output_give_the_same_edges(parse):
 def test_what_is_ambiguous_or_broken_is_refused_with_its_cause(parse, content, cause):
     with pytest.raises(InputError, match=cause):
         parse(content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "source,source_type,target,target_type\nmiR-21,miRNA,glioma,disease\nmiR-22,miRNA,gout,disease\n",
+        "Table S1. Candidates in glioma, asthma\nmiRNA,Disease,PMID\nmiR-21,glioma,\nmiR-22,gout,\n",
+        "miRNA,Tumor\nmiR-21,glioma\nmiR-22,gout\n",
+        "miRNA ID (miRBase),Disease name (MeSH),Recurrence\nmiR-21,glioma,x\nmiR-22,gout,x\n",
+        "No,miRNA,Disease\n#1,miR-21,glioma\n#2,miR-22,gout\n",
+        "miRNA,Disease,label\nmiR-21,glioma,1\nmiR-22,gout,1\nmiR-25,gout,0\n",
+        "miRNA,Disease,Organism name\nmiR-21,glioma,NA\nmiR-22,gout,Hs\nmiR-25,gout,non-human\n",
+        "miR-21,glioma,20240115\nmiR-22,gout,20231201\n",
+        "miRNA,Disease,Reference\nmiR-21,glioma,2019\nmiR-22,gout,[3]\n",
+        "miRNA,疾病,备注\nmiR-21,glioma,上调表达\nmiR-22,gout,下调表达\n".encode("gb18030"),
+    ],
+)
+def test_titles_headers_and_other_columns_are_no_edges(parse, content):
+    assert edges_of(parse(content)) == {
+        ("hsa-mir-21", "D005910"): {""},
+        ("hsa-mir-22", "D006073"): {""},
+    }
+
+
+def test_a_first_row_of_new_names_is_no_second_header(parse):
+    assert (
+        len(edges_of(parse("miRNA,Disease,Note\nnovel-1,Foo syndrome,target\nmiR-21,glioma,x\n")))
+        == 2
+    )
+
+
+def test_a_mirna_gene_is_no_gene_of_a_disease(parse):
+    parsed = parse("gene,disease\nMIR21,glioma\nTP53,glioma\n", "disease-mrna")
+    assert ([*edges_of(parsed)], parsed.skipped["reason"].tolist()) == (
+        [("D005910", "TP53")],
+        ["a miRNA gene"],
+    )
 
 
 def test_options_settle_what_is_ambiguous(parse):
@@ -202,6 +242,10 @@ def test_hmdd_v4_and_non_functional_targets(tmp_path, resolver):
         'code\tPMID\tmiRNA\tdisease\tdescription\nother\t31234567\thsa-mir-21\tAsthma\t"Up" in 5" of cases\n'
     )
     assert edges_of(hmdd) == {("hsa-mir-21", "D001249"): {"31234567"}}
+    by_r = parsed(
+        "category\tmir\tdisease\tpmid\tdescription\n1\tother\thsa-mir-21\tAsthma\t31234567\tx\n"
+    )
+    assert edges_of(by_r) == edges_of(hmdd)
     mirtarbase = parsed(
         "miRTarBase ID,miRNA,Species (miRNA),Target Gene,Target Gene (Entrez ID),Species (Target Gene),"
         "Experiments,Support Type,References (PMID)\n"
@@ -209,7 +253,7 @@ def test_hmdd_v4_and_non_functional_targets(tmp_path, resolver):
         "M2,hsa-miR-21-5p,Homo sapiens,TP53,7157,Homo sapiens,x,Non-Functional MTI (Weak),1234567\n"
     )
     assert [*edges_of(mirtarbase)] == [("hsa-mir-21", "PTEN")]
-    assert mirtarbase.skipped["reason"].tolist() == ["reported as non-functional"]
+    assert mirtarbase.skipped["reason"].tolist() == ["reported as non-functional or negative"]
 
 
 def test_bombs_are_refused(tmp_path):

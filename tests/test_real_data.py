@@ -7,7 +7,7 @@ import pytest
 from conftest import execute
 
 from mirlink import browsing, loading, naming
-from mirlink.core.errors import UnknownNameError
+from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.schema import IS_A, MIRNA_DISEASE, RELATIONS
 from mirlink.gnn import protocols
 from mirlink.loaders import datasets
@@ -51,16 +51,23 @@ def test_zou_as_published(workspace, data, cli, tmp_path):
     assert path["nodes"] == ["hsa-mir-155-5p", "nonhsat022132.2", "lung neoplasms"]
 
 
-def test_the_human_knowledge_base(workspace, data, tmp_path):
-    release = tmp_path / "v4.txt"
-    release.write_text(
-        "code\tPMID\tmiRNA\tdisease\tdescription\nother\t37000001\thsa-mir-21\tHCC\tx\n"
-    )
+def test_the_human_knowledge_base(workspace, resolver, tmp_path):
+    release, header = tmp_path / "v4.txt", "code\tPMID\tmiRNA\tdisease\tdescription\n"
+    rows = [
+        f"other\t37000001\t{m}\t{d}\tx\n"
+        for m in resolver.vocabulary("mirna").terms.index
+        for d in ("HCC", "gout", "asthma", "AML", "CLL")
+    ]
+    release.write_text(header + rows[0])
+    loading.load_file(workspace, release, loading.FileOptions())
+    with pytest.raises(InputError, match="far fewer"):
+        loading.load_dataset(workspace, "human")
+    release.write_text(header + "".join(rows))
     loading.load_file(workspace, release, loading.FileOptions())
     report = loading.load_dataset(workspace, "human").report
     assert (report["rows"] == report[["loaded", "duplicates", "skipped"]].sum(axis=1)).all()
     assert "hmdd" not in set(report["source"])
-    assert browsing.overview(workspace).edges[MIRNA_DISEASE] == 1
+    assert browsing.overview(workspace).edges[MIRNA_DISEASE] == len(rows)
 
     assert naming.find(workspace, "hepatoma").name == "Carcinoma, Hepatocellular"
     assert naming.find(workspace, "NM_000314.7").reference == "mrna:PTEN"
@@ -91,7 +98,8 @@ def test_the_providers_files(data, resolver):
         "circ2disease": 273,
         "disgenet": 26_522,
     }
-    assert (parsed.skipped["reason"] == "a miRNA gene").sum() == 363
+    of_disgenet = parsed.skipped[parsed.skipped["file"].str.endswith(".gz")]
+    assert of_disgenet["reason"].value_counts().to_dict() == {"a miRNA gene": 363}
     graph = parsed.contribution.graph()
     assert graph.edges.keys() == set(RELATIONS.values()) - {RELATIONS["circrna-drug"]}
     assert not graph.nodes["mrna"].index.str.match(r"MIR\d").any()

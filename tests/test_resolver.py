@@ -14,7 +14,7 @@ MEANINGS = {
         "hsa-mir-16": "hsa-mir-16-1|MIR16-2|hsa-miR-16-1-3p",
         "hsa-let-7a": "let-7a|MIRLET7A1|hsa-let-7a-2-3p|let7a",
         "hsa-mir-203a": "miR-203",
-        "hsa-mir-124": "hsa-miR-124a",
+        "hsa-mir-124": "hsa-miR-124a|hsa-miR-124-3p.1",
         "hsa-mir-1302": "hsa-mir-1302-11",
         "hsa-mir-548aa": "hsa-miR-548aa",
     },
@@ -76,6 +76,9 @@ def test_a_name_means_the_right_thing(resolver, kind, name, meant):
             ["hsa-mir-200a", "hsa-mir-200b", "hsa-mir-200c"],
             "hsa-mir-200",
         ),
+        ("mirna", "miR-17 cluster", ["hsa-mir-17"], None),
+        ("mirna", "miR-23a-27a-24-2", ["hsa-mir-23a", "hsa-mir-27a", "hsa-mir-24"], None),
+        ("mirna", "miR-22 miR-31", ["hsa-mir-22", "hsa-mir-31"], None),
         ("disease", "AD", ["D000544", "D003876"], None),
     ],
 )
@@ -96,6 +99,8 @@ def test_an_ambiguous_name_gives_its_candidates(resolver, kind, name, candidates
         ("Squamous Cell Carcinoma, Tongue", "D002294"),
         ("Hypogonadotropic Hypogonadism", "D007713"),
         ("fatty liver disease", "D005235"),
+        ("Hepatitis (HBV)", "D006505"),
+        ("Lung cancer (LUAD)", "D008175"),
         ("hepatocelular carcinoma", "D006528"),
     ],
 )
@@ -104,7 +109,7 @@ def test_errors_of_the_sources_and_near_misses_are_not_merged(resolver, name, wr
 
 
 @pytest.mark.parametrize(
-    "name", ["1-Mar", "2-Sep", "Sep-02", "2024-09-02 00:00:00", "02.09.2024", "45537"]
+    "name", ["1-Mar", "2-Sep", "Sep-02", "Mar-1", "2024-09-02 00:00:00", "02.09.2024", "45537"]
 )
 def test_a_symbol_that_became_a_date_has_no_node(resolver, name):
     found = resolver.resolve("mrna", name)

@@ -15,11 +15,12 @@ GENE_TYPES = ("mrna", "protein", "lncrna")
 
 _MONTH = "(jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
-    rf"\d\d?[-./ ]+{_MONTH}([-./ ]+\d+)?|{_MONTH}[-./ ]+\d\d(\d\d)?"
+    rf"\d\d?[-./ ]+{_MONTH}([-./ ]+\d+)?|{_MONTH}[-./ ]+\d\d(\d\d)?|(sep|mar)-\d"
     r"|(\d{4}-\d\d-\d\d|\d\d?[-./]\d\d?[-./]\d\d(\d\d)?)([ t][\d:]+)?"
 )
-_ABBREVIATED = re.compile(r"^((\w).{6,}?) ?\(\2[\w-]{1,7}\)$")
-"""A name followed by its abbreviation, as in `hepatocellular carcinoma (HCC)`."""
+_ABBREVIATED = re.compile(r"(?P<name>.+?) ?\((?P<short>[\w-]{2,8})\)")
+_UNMAPPED_ID = re.compile(r"ensg\d{11}(\.\d+)?|[opq]\d[a-z\d]{3}\d")
+"""Ensembl genes and UniProt, which the name tables lack."""
 _MISSING = {"", "-", "--", ".", "?", "na", "n/a", "nan", "null", "none"}
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!)")
 
@@ -79,13 +80,14 @@ class Resolver:
         if kind == "mirna" and (parts := mirna.parse(name)):
             return self._mirna(name, parts)
         folded = fold(name)
-        vocabulary = self.vocabulary(kind)
-        if ids := vocabulary.match(folded) or vocabulary.match(_ABBREVIATED.sub(r"\1", folded)):
+        if ids := self.vocabulary(kind).match(folded) or self._with_abbreviation(kind, folded):
             return _outcome(ids)
         if re.match(r"(mmu|rno)[_-]circ|ens(mus|rno)[gtp]\d|nonmmu[gt]\d", folded):
             return Resolution(Status.UNKNOWN, None, reason="not human")
         if kind == "mirna" and re.fullmatch(r"mi(mat)?\d{7}", folded):
             return Resolution(Status.UNKNOWN, None, reason="not a current human miRBase accession")
+        if kind in ("mrna", "protein") and _UNMAPPED_ID.fullmatch(folded):
+            return Resolution(Status.UNKNOWN, None, reason="an id that needs its gene symbol")
         if re.fullmatch(r"[\d.,]+(e\+?\d+)?", folded):
             reason = "a number that is no known id; a spreadsheet may have made it of a name"
             return Resolution(Status.UNKNOWN, None, reason=reason)
@@ -95,16 +97,32 @@ class Resolver:
             )
         return _own_node(folded)
 
+    def _with_abbreviation(self, kind: str, folded: str) -> list[str]:
+        """`hepatocellular carcinoma (HCC)` counts only if the bracket says nothing new."""
+        parts, vocabulary = _ABBREVIATED.fullmatch(folded), self.vocabulary(kind)
+        if not parts:
+            return []
+        ids, initials = (
+            vocabulary.match(parts["name"]),
+            re.findall(r"\b\w", parts["name"].replace("'s", "")),
+        )
+        repeats = parts["short"] == "".join(initials) or set(ids) <= set(
+            vocabulary.match(parts["short"])
+        )
+        return ids if repeats else []
+
     def _mirna(self, name: str, parts: mirna.MirnaName) -> Resolution:
         if parts.species != "hsa":
             return Resolution(Status.UNKNOWN, None, reason="not human")
         if not parts.stems:
-            return _own_node(fold(name))
+            return Resolution(Status.UNKNOWN, None, reason="not readable as one miRNA")
         vocabulary = self.vocabulary("mirna")
         ids = [term for stem in parts.stems for term in vocabulary.match(stem) or [stem]]
         if len(parts.stems) > 1:
             return _outcome(list(dict.fromkeys(ids)))
         [stem] = parts.stems
+        if parts.is_group and len(ids) == 1:
+            return Resolution(Status.AMBIGUOUS, None, tuple(ids), "a group named after one member")
         if not vocabulary.match(stem):
             return _own_node(stem)
         if len(ids) > 1 and stem[-1].isdigit():

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.functional import elu, normalize
 from torch_geometric.nn import GATConv, HANConv, HGTConv
 
+from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
@@ -27,6 +28,10 @@ class EncoderConfig(Config):
     heads: int = 2
     dropout: float = 0.1
     id_dropout: float = 0.6
+
+    def __post_init__(self) -> None:
+        if self.width % self.heads:
+            raise InputError("The width must be a multiple of the number of heads.")
 
 
 class Encoder(Model[EncoderConfig, Vectors]):

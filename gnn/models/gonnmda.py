@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv, SimpleConv
 
+from mirlink.core.errors import InputError
 from mirlink.gnn import similarity
 from mirlink.gnn.data import Indices
 from mirlink.gnn.models.base import Config, Model
@@ -30,6 +31,10 @@ class GonnConfig(Config):
     similarities: bool = True
     graph: bool = True
     ordered: bool = True
+
+    def __post_init__(self) -> None:
+        if not (self.similarities or self.graph):
+            raise InputError("GONNMDA needs its similarities, its graph, or both.")
 
 
 class OrderedLayer(nn.Module):

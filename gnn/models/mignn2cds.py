@@ -20,22 +20,26 @@ _SIDES = ("head", "tail")
 
 @dataclass(frozen=True)
 class MiConfig(Config):
-    patience: int = 10
+    epochs: int = 50
+    patience: int = 20
     steps: int = 20
-    learning_rate: float = 0.002
-    decay: float = 0.94
+    learning_rate: float = 0.0005
     weight_decay: float = 1e-5
     negatives: int = 4
     width: int = 64
     layers: int = 2
     neighbours: int = 5
     top_instances: int = 3
-    dropout: float = 0.2
+    dropout: float = 0.1
     projector: str = "bitrans"
     """Or `sum`, `mean` or `linear`."""
     residual: bool = True
     attention: bool = True
     instance_predictor: bool = True
+
+    def __post_init__(self) -> None:
+        if self.projector not in ("bitrans", "sum", "mean", "linear"):
+            raise InputError("The projector is one of bitrans, sum, mean and linear.")
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,6 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
 
     def __init__(self, network: Network, config: MiConfig) -> None:
         super().__init__(network, config)
-        if config.projector not in ("bitrans", "sum", "mean", "linear"):
-            raise InputError("The projector is one of bitrans, sum, mean and linear.")
         width = config.width
         self.kinds = network.task.head, network.task.tail
         sizes = [len(similarity.landmarks(network, kind)) for kind in self.kinds]
