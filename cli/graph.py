@@ -1,23 +1,39 @@
 """`mirlink query`, `metapaths` and `paths`."""
 
 import json
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
 
 from mirlink.cli.common import format_option, notify, show, workspace
 from mirlink.core.errors import InputError
 
-metapath_option = click.option(
-    "--metapath",
-    "chosen",
-    multiple=True,
-    help="Such as mirna-lncrna-mrna-disease. May be repeated.",
-)
-through_option = click.option("--through", metavar="NODE", help="Only paths through this node.")
-all_option = click.option(
-    "--all", "every", is_flag=True, help="Every metapath of 2 or 3 hops that the schema allows."
-)
+F = TypeVar("F", bound=Callable[..., None])
+
+
+def _choosing_paths(command: F) -> F:
+    """The arguments that make up a `PathQuery`, under its fields' names."""
+    parameters = [
+        click.argument("start", metavar="NODE"),
+        click.argument("end", metavar="[NODE]", required=False),
+        click.option(
+            "--metapath",
+            "metapaths",
+            multiple=True,
+            help="Such as mirna-lncrna-mrna-disease. May be repeated.",
+        ),
+        click.option("--through", metavar="NODE", help="Only paths through this node."),
+        click.option(
+            "--all",
+            "every",
+            is_flag=True,
+            help="Every metapath of 2 or 3 hops that the schema allows.",
+        ),
+    ]
+    for parameter in reversed(parameters):
+        command = parameter(command)
+    return command
 
 
 @click.command()
@@ -38,54 +54,27 @@ def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
 
 
 @click.command()
-@click.argument("start", metavar="NODE")
-@click.argument("end", metavar="[NODE]", required=False)
-@metapath_option
-@through_option
-@all_option
+@_choosing_paths
 @format_option
-def metapaths(
-    start: str,
-    end: str | None,
-    chosen: tuple[str, ...],
-    through: str | None,
-    every: bool,
-    style: str,
-) -> None:
+def metapaths(style: str, **chosen: Any) -> None:
     """Count the instances of each metapath between two nodes, or from one."""
     from mirlink import browsing
 
     show(
-        browsing.count_metapaths(
-            workspace(), browsing.PathQuery(start, end, chosen, through, every)
-        ),
+        browsing.count_metapaths(workspace(), browsing.PathQuery(**chosen)),
         style,
     )
 
 
 @click.command()
-@click.argument("start", metavar="NODE")
-@click.argument("end", metavar="[NODE]", required=False)
-@metapath_option
-@through_option
-@all_option
+@_choosing_paths
 @click.option("--limit", default=50, show_default=True)
 @format_option
-def paths(
-    start: str,
-    end: str | None,
-    chosen: tuple[str, ...],
-    through: str | None,
-    every: bool,
-    limit: int,
-    style: str,
-) -> None:
+def paths(limit: int, style: str, **chosen: Any) -> None:
     """List paths between two nodes, or from one, those through hubs last."""
     from mirlink import browsing
 
-    found = browsing.list_paths(
-        workspace(), browsing.PathQuery(start, end, chosen, through, every), limit
-    )
+    found = browsing.list_paths(workspace(), browsing.PathQuery(**chosen), limit)
     show(browsing.path_table(found.shown), style, ["metapath", "path", "pmids"])
     if found.left_out:
         notify(f"{found.left_out:,} more paths are left out. Raise --limit to see them.")

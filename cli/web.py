@@ -1,5 +1,7 @@
 """`mirlink serve` and `demo`."""
 
+import shlex
+
 import click
 
 from mirlink.cli.common import notify, show, workspace
@@ -36,7 +38,12 @@ def demo(no_serve: bool, port: int) -> None:
         show(output.with_spreads(result.metrics, HEADLINE), "table")
         click.echo(f"\nThe top ten for {result.top_ten['disease_name'].iloc[0]}:")
         show(result.top_ten, "table", ["mirna_name", *PREDICTION_COLUMNS])
-        notify("\nNeo4j keeps running; `mirlink db stop` stops it.")
+        home = (
+            f"MIRLINK_HOME={shlex.quote(str(result.workspace.settings.home))} "
+            if result.is_example
+            else ""
+        )
+        notify(f"\nNeo4j keeps running; `{home}mirlink db stop` stops it.")
         if not no_serve:
             from mirlink.dashboard import server
 

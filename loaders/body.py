@@ -63,8 +63,8 @@ class Body:
         # Prose puts a space after a comma; a file that does so everywhere is only padded.
         if separator != "," or all(cell.startswith(" ") for cell in row.cells[1:] if cell):
             return False
-        after = [row.cells[column + 1] for column in columns if column + 1 < len(row.cells)]
-        return any(cell.startswith(" ") and LETTER.match(cell.lstrip()) for cell in after)
+        after = [cell for c in columns if c + 1 not in columns for cell in row.cells[c + 1 : c + 2]]
+        return any(re.fullmatch(r" [^\W\d].*\S", cell) for cell in after)
 
 
 def is_comment(row: Row) -> bool:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from mirlink.core.graph import Origin
 from mirlink.core.names.resolver import flaw
+from mirlink.core.names.text import tidy
+from mirlink.loaders.reader import Row
 
 
 class Claim(NamedTuple):
@@ -33,8 +35,8 @@ class Claims:
 
 def pmids(cell: str) -> tuple[str, ...]:
     """The PubMed ids in a cell. Parts of a DOI, a PMC id or a citation are not taken for one."""
-    text = re.sub(r"(?i)pmids?:?|pubmed:|https?://\S*pubmed[^\s\d]*(\d+)/?", r" \1 ", cell)
-    if re.fullmatch(r"\d{1,2}([,.' \u00a0\u202f]\d{3}){2}", text.strip()):
+    text = re.sub(r"(?i)pmids?:?|pubmed:|https?://\S*pubmed[^\s\d]*(\d+)/?", r" \1 ", tidy(cell))
+    if re.fullmatch(r"\d{1,2}([,.' ]\d{3}){2}", text.strip()):
         text = re.sub(r"\D", "", text)  # One id, shown with thousands separators.
     words = [
         word.removesuffix(".0") for word in re.split(r"[\s,;|\[\]']+|(?<=\d{7})/+(?=\d{7})", text)
@@ -44,9 +46,21 @@ def pmids(cell: str) -> tuple[str, ...]:
     return tuple(number for number in numbers if only_numbers or len(number) >= 7)
 
 
+def unreadable_pmids(rows: list[Row], column: int | None) -> list[str]:
+    """A notice, if any cell of the PMID column holds something else."""
+    found = [row for row in rows if not pmids(row.cell(column)) and not flaw(row.cell(column))]
+    return [
+        f"{len(found)} rows load without a paper, since their cell is no PMID: first "
+        f"{row.cell(column)[:40]!r} at line {row.line}."
+        for row in found[:1]
+    ]
+
+
 def other_species(cell: str) -> str:
     """The reason to skip a row with this in its species column, or an empty string."""
-    human = re.search(r"(?i)(?<!non[- ])\b(homo[ _]sapiens|h\. ?sapiens|humans?|hsa?|9606)\b", cell)
+    human = re.search(
+        r"(?i)(?<!non[- ])\b(homo[ _]sapiens|h\. ?sapiens|humans?|hsa?|9606)\b", tidy(cell)
+    )
     return "" if human or flaw(cell) else "not human"
 
 

@@ -14,7 +14,7 @@ from mirlink.core.names.text import fold
 from mirlink.core.schema import spelled
 from mirlink.loaders import body, headings
 from mirlink.loaders.body import LETTER, Body, is_comment
-from mirlink.loaders.claims import Claim, Claims, denial, other_species, pmids
+from mirlink.loaders.claims import Claim, Claims, denial, other_species, pmids, unreadable_pmids
 from mirlink.loaders.reader import Row, Table
 
 _SAMPLE_ROWS = 300
@@ -65,13 +65,8 @@ def claims(table: Table, origin: Origin, layout: Layout, recognise: Recogniser) 
     ]
     roles = [(spelled(kinds[0]), head), (spelled(kinds[1]), tail), ("PMID", pmid)]
     used = ", ".join(f"{role} from {sheet.label(c)}" for role, c in roles if c is not None)
-    notices = [f"Reading {used}, starting at line {rows[0].line}."]
-    if uncited := [r for r in found.rows if not flaw(r.cell(pmid)) and not pmids(r.cell(pmid))]:
-        notices.append(
-            f"{len(uncited)} rows load without a paper, since their cell is no PMID: first "
-            f"{uncited[0].cell(pmid)[:40]!r} at line {uncited[0].line}."
-        )
-    return Claims(origin, rows, notices=notices)
+    notice = f"Reading {used}, starting at line {rows[0].line}."
+    return Claims(origin, rows, notices=[notice, *unreadable_pmids(found.rows, pmid)])
 
 
 def _is_edge(kinds: tuple[str, str], recognise: Recogniser, row: Row) -> bool:

@@ -27,11 +27,11 @@ def read(path: Path) -> dict[tuple[str, str], str]:
     for row in rows:
         kind, name, meant = map(row.cell, columns)
         place = f"{path}, line {row.line}"
-        if kind.lower() not in LABELS or not name or not meant:
+        if fold(kind) not in LABELS or not name or not meant:
             raise InputError(
                 f"{place}: a mapping has the columns type, name and id, and its type is one of "
                 f"{', '.join(LABELS)}."
             )
-        if mapping.setdefault((kind.lower(), fold(name)), meant) != meant:
+        if mapping.setdefault((fold(kind), fold(name)), meant) != meant:
             raise InputError(f"{place}: {name!r} is already mapped to something else.")
     return mapping

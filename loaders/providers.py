@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from mirlink.core.graph import Origin
 from mirlink.core.schema import RELATIONS, Relation
 from mirlink.loaders.body import TITLE_ROWS, Body
-from mirlink.loaders.claims import Claim, Claims, denial, other_species, pmids
+from mirlink.loaders.claims import Claim, Claims, denial, other_species, pmids, unreadable_pmids
 from mirlink.loaders.headings import squeezed
 from mirlink.loaders.reader import Row, Table
 
@@ -117,7 +117,10 @@ def recognise(table: Table) -> Claims | None:
                 positions = _positions(provider, body.header or header)
                 body.require_whole_names([positions["head"], positions["tail"]])
                 claims = [_claim(provider, positions, row) for row in body.rows]
-                return Claims(Origin(provider.source, provider.relation, str(table.path)), claims)
+                origin = Origin(provider.source, provider.relation, str(table.path))
+                return Claims(
+                    origin, claims, notices=unreadable_pmids(body.rows, positions.get("pmid"))
+                )
     return _circ2disease(table)
 
 

@@ -152,6 +152,7 @@ def test_what_is_ambiguous_or_broken_is_refused_with_its_cause(parse, content, c
     [
         "source,source_type,target,target_type\nmiR-21,miRNA,glioma,disease\nmiR-22,miRNA,gout,disease\n",
         "Table S1. Candidates in glioma, asthma\nmiRNA,Disease,PMID\nmiR-21,glioma,\nmiR-22,gout,\n",
+        "miRNA,Disease,Note\nmiR-21, glioma , seen twice \n miR-22 ,gout,\n",
         "miRNA,Tumor\nmiR-21,glioma\nmiR-22,gout\n",
         "miRNA ID (miRBase),Disease name (MeSH),Recurrence\nmiR-21,glioma,x\nmiR-22,gout,x\n",
         "No,miRNA,Disease\n#1,miR-21,glioma\n#2,miR-22,gout\n",
@@ -224,6 +225,8 @@ def test_every_row_is_accounted_for(parse):
         ("12345678.0", ("12345678",)),
         ("12,345,678", ("12345678",)),
         ("https://pubmed.ncbi.nlm.nih.gov/12345678/", ("12345678",)),
+        ("１２３４５６７８", ("12345678",)),
+        ("1.23457E+07", ()),
         ("Smith 2019", ()),
         ("10.1038/12345678", ()),
         ("PMC1234567", ()),

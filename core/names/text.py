@@ -9,6 +9,7 @@ _LOOK_ALIKES = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff")
 )
 _CONTROLS_AND_SPACES = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _GREEK = str.maketrans({"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa"})
 
 
@@ -30,4 +31,4 @@ def fold(name: str) -> str:
     if folded.isascii():
         return folded
     letters = unicodedata.normalize("NFD", folded.translate(_GREEK))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", letters))
