@@ -1,6 +1,6 @@
 """Times each feature through the interface that users call, in workspaces of its own.
 
-python benchmarks/speed.py [zou] [human]
+python benchmarks/speed.py [zou] [human] [demo]
 """
 
 import json
@@ -26,7 +26,7 @@ def report(what: str, figure: str) -> None:
 
 
 def command(workspace: Workspace, *arguments: str) -> str:
-    """Run `mirlink`, and report its wall time and its peak memory."""
+    """Run `mirlink`, and report its wall time."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("NEO4J_")}
     started = time.perf_counter()
     with tempfile.TemporaryFile("w+") as output:
@@ -40,9 +40,9 @@ def command(workspace: Workspace, *arguments: str) -> str:
         if status:
             sys.exit(f"mirlink {' '.join(arguments)} failed")
         seconds = time.perf_counter() - started
-        report(
-            f"mirlink {' '.join(arguments)}", f"{seconds:.2f} s, {usage.ru_maxrss / 2**20:.1f} GiB"
-        )
+        # A child's peak starts at its parent's, so only training's is its own.
+        memory = f", {usage.ru_maxrss / 2**20:.1f} GiB" if arguments[0] == "train" else ""
+        report(f"mirlink {' '.join(arguments)}", f"{seconds:.2f} s{memory}")
         output.seek(0)
         return output.read(10_000)
 
@@ -116,13 +116,17 @@ def time_human(workspace: Workspace) -> None:
     command(workspace, "explain", "miR-146a", "lung adenocarcinoma")
 
 
+def time_demo(workspace: Workspace) -> None:
+    command(workspace, "demo", "--no-serve")
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["zou", "human"]:
+    for name in sys.argv[1:] or ["zou", "human", "demo"]:
         with tempfile.TemporaryDirectory() as home:
             opened = Workspace(
                 replace(Settings.from_environment(), home=Path(home), own_server=None)
             )
             try:
-                {"zou": time_zou, "human": time_human}[name](opened)
+                {"zou": time_zou, "human": time_human, "demo": time_demo}[name](opened)
             finally:
                 opened.stop_server()
