@@ -105,7 +105,7 @@ def _metapath_table(
             KINDS[min(path.relations.count(task), 2)],
             total.instances,
             total.dwpc,
-            _p_value(null, path, total) if null is not None and str(path) in weights else nan,
+            p_value(null, path, total) if null is not None and str(path) in weights else nan,
             weights.get(str(path), nan) * dwpc.strength(total.dwpc).item(),
         )
         for path, total in totals.items()
@@ -137,7 +137,7 @@ def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node
     return task, naming.find(workspace, second, [task.head]), one
 
 
-def _p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
+def p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
     """The chance of so high a DWPC between nodes of these degrees in a permuted graph.
 
     As in Hetionet, the null is the share of pairs with any path times a gamma fitted to theirs.

@@ -58,16 +58,16 @@ def load(
 
     Loading a source again replaces its evidence for that relation.
     """
-    from mirlink import loading
+    from mirlink import loading, parsing
     from mirlink.core.graph import Identity
     from mirlink.loaders.columns import Layout
     from mirlink.loaders.datasets import DATASETS
 
     identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
-    options = loading.FileOptions(
+    options = parsing.FileOptions(
         relation, source, sheet, _separator(separator), encoding, Layout(_two(columns), header)
     )
-    if what in DATASETS and options != loading.FileOptions():
+    if what in DATASETS and options != parsing.FileOptions():
         raise InputError(
             f"{what} is a dataset, and takes none of the options that describe a file."
         )

@@ -106,6 +106,8 @@ PROVIDERS = (
         _skip_disgenet,
     ),
 )
+_CIRC2DISEASE = "circ2disease"
+SOURCES = {_CIRC2DISEASE, *(provider.source for provider in PROVIDERS)}
 
 
 def recognise(table: Table) -> Claims | None:
@@ -163,4 +165,4 @@ def _circ2disease(table: Table) -> Claims | None:
                 head_id=circbase[0] if circbase else "",
             )
         )
-    return Claims(Origin("circ2disease", RELATIONS["circrna-disease"], str(table.path)), claims)
+    return Claims(Origin(_CIRC2DISEASE, RELATIONS["circrna-disease"], str(table.path)), claims)

@@ -9,7 +9,7 @@ import pytest
 import requests
 from playwright.sync_api import expect, sync_playwright
 
-from mirlink import loading, predictions, training
+from mirlink import loading, parsing, predictions, training
 from mirlink.core.graph import Identity
 
 HOSTILE = "<img src=x onerror=alert(1)>"
@@ -33,7 +33,7 @@ def site(example_workspace, cli, tmp_path_factory):
     path = tmp_path_factory.mktemp("hostile") / "hostile.csv"
     path.write_text(f"mirna,disease\nexample-mirna-1,{HOSTILE}\n")
     loading.load_file(
-        example_workspace, path, loading.FileOptions("mirna-disease"), Identity.AS_PUBLISHED
+        example_workspace, path, parsing.FileOptions("mirna-disease"), Identity.AS_PUBLISHED
     )
     training.train(example_workspace, training.TrainOptions(model="couplemda:epochs=3"))
     with serving(cli) as address:

@@ -8,10 +8,11 @@ import threading
 import time
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from conftest import dump
 
-from mirlink import browsing, export, loading
+from mirlink import browsing, export, loading, parsing
 from mirlink.core.errors import DownloadError, InputError
 from mirlink.core.graph import Identity
 from mirlink.loaders import example, files
@@ -24,7 +25,7 @@ def load(workspace, data, tmp_path):
         path = tmp_path / name
         path.parent.mkdir(exist_ok=True)
         path.write_text(text)
-        return loading.load_file(workspace, path, loading.FileOptions(relation, source), **options)
+        return loading.load_file(workspace, path, parsing.FileOptions(relation, source), **options)
 
     return loaded
 
@@ -93,6 +94,19 @@ def test_what_is_refused_or_dry_changes_nothing(workspace, load):
     assert load("other.csv", "miR-155,gout\n", dry_run=True).report["added"].tolist() == [1]
     assert load("a/edges.csv", "miR-21,asthma\n").report["added"].tolist() == [0]
     assert (dump(workspace), workspace.database.state().revision) == (before, revision)
+
+
+def test_each_sheet_of_a_workbook_is_a_source(workspace, data, tmp_path):
+    with pd.ExcelWriter(tmp_path / "screen.xlsx") as book:
+        for sheet in ("asthma", "gout"):
+            pd.DataFrame({"mirna": ["miR-21"], "disease": [sheet]}).to_excel(book, sheet_name=sheet)
+    for sheet in ("asthma", "gout"):
+        options = parsing.FileOptions("mirna-disease", sheet=sheet)
+        loading.load_file(workspace, tmp_path / "screen.xlsx", options)
+    assert [edge["sources"] for edge in edges(workspace).values()] == [
+        ["screen:asthma"],
+        ["screen:gout"],
+    ]
 
 
 def test_hostile_names_stay_text_and_skipped_rows_are_saved(workspace, data, cli, tmp_path):

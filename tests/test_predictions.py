@@ -3,9 +3,11 @@
 import threading
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import Command, execute
+from graphs import random_graph, whole_network
 
 from mirlink import (
     browsing,
@@ -13,6 +15,7 @@ from mirlink import (
     export,
     loading,
     naming,
+    parsing,
     predictions,
     publishing,
     runs,
@@ -20,7 +23,10 @@ from mirlink import (
 )
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
+from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
+from mirlink.cypher.paths import Total
+from mirlink.gnn import attribution, walks
 
 DISEASE = "example-disease-3"
 STORED = "MATCH (m)-[p:PREDICTED]->(d) RETURN m.id, d.id, p.rank, p.score, p.run"
@@ -39,7 +45,7 @@ def live(example_workspace, trained):
 
 def add_edges(workspace, path, text, relation="mirna-disease"):
     path.write_text(text)
-    loading.load_file(workspace, path, loading.FileOptions(relation), Identity.AS_PUBLISHED)
+    loading.load_file(workspace, path, parsing.FileOptions(relation), Identity.AS_PUBLISHED)
 
 
 def test_a_run_is_whole_and_stands_beside_popularity(live, trained):
@@ -65,6 +71,47 @@ def test_every_unknown_pair_is_ranked_and_the_best_are_published(live, trained):
     best = pd.concat([everything[everything["rank"] <= 100], of_mirnas]).assign(run=trained.run)
     expected = best[["mirna", "disease", "rank", "score", "run"]].itertuples(index=False, name=None)
     assert sorted(map(tuple, execute(live, STORED))) == sorted(set(expected))
+
+
+def test_diseases_with_no_link_share_a_budget_of_edges():
+    heads, tails = (
+        pd.Index([f"m{n}" for n in range(120)]),
+        pd.Index([f"d{n}" for n in range(10_001)]),
+    )
+    block = pd.DataFrame(
+        {
+            "head": pd.Categorical(list(heads) * 22, heads),
+            "tail": pd.Categorical(tails[:22].repeat(120), tails),
+            "rank": list(range(1, 121)) * 22,
+            "score": [1 / n for n in range(1, 120 * 22 + 1)],
+        }
+    )
+    shortlist = publishing.Shortlist(cold_tails=tails.drop("d20"))
+    for start in (0, 1320):
+        shortlist.sift(block[start : start + 1320])
+    assert shortlist.rows()["tail"].value_counts()[["d19", "d20", "d21"]].tolist() == [120, 100, 15]
+
+
+def test_p_values_are_honest_on_a_graph_with_no_structure():
+    path = Metapath.parse("mirna-mrna-disease")
+    network = whole_network(
+        random_graph([MIRNA_DISEASE, *path.relations], 0, 60, 0.15), MIRNA_DISEASE
+    )
+    null, everyone = attribution.null_distributions(network, 0), np.arange(60)
+    counts = walks.weighted_counts(network, path, everyone).toarray()
+    starts, ends = (network.degrees(walks.hops(p)[0]) for p in (path, path.reversed()))
+    pairs = np.argwhere(~network.links.columns(everyone))[::6]
+    p_values = np.array(
+        [
+            explanation.p_value(null, path, Total(1, counts[h, t], starts[h], ends[t]))
+            if counts[h, t]
+            else 1
+            for h, t in pairs
+        ]
+    )
+    assert [(p_values < level).mean() for level in (0.05, 0.3)] == pytest.approx(
+        [0.05, 0.3], abs=0.04
+    )
 
 
 def test_scores_add_up_to_about_the_links_that_were_held_out(live):

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirlink import loading
+from mirlink import parsing
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.loaders import providers, reader
@@ -40,8 +40,8 @@ def parse(shared_workspace, resolver, tmp_path_factory):
 
     def parsed(content, relation="mirna-disease", **options):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        given = loading.FileOptions(relation, **options)
-        return loading.parse_file(shared_workspace, path, given, Identity.RESOLVED)
+        given = parsing.FileOptions(relation, **options)
+        return parsing.parse_file(shared_workspace, path, given, Identity.RESOLVED)
 
     return parsed
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from conftest import execute
 
-from mirlink import browsing, loading, naming
+from mirlink import browsing, loading, naming, parsing
 from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.schema import IS_A, MIRNA_DISEASE, RELATIONS
 from mirlink.gnn import protocols
@@ -59,11 +59,11 @@ def test_the_human_knowledge_base(workspace, resolver, tmp_path):
         for d in ("HCC", "gout", "asthma", "AML", "CLL")
     ]
     release.write_text(header + rows[0])
-    loading.load_file(workspace, release, loading.FileOptions())
+    loading.load_file(workspace, release, parsing.FileOptions())
     with pytest.raises(InputError, match="far fewer"):
         loading.load_dataset(workspace, "human")
     release.write_text(header + "".join(rows))
-    loading.load_file(workspace, release, loading.FileOptions())
+    loading.load_file(workspace, release, parsing.FileOptions())
     report = loading.load_dataset(workspace, "human").report
     assert (report["rows"] == report[["loaded", "duplicates", "skipped"]].sum(axis=1)).all()
     assert "hmdd" not in set(report["source"])
