@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mirlink.core.graph import Origin
 from mirlink.core.names.resolver import flaw
 from mirlink.core.names.text import tidy
-from mirlink.loaders.reader import Row
+from mirlink.loaders.body import Body
 
 
 class Claim(NamedTuple):
@@ -46,12 +46,12 @@ def pmids(cell: str) -> tuple[str, ...]:
     return tuple(number for number in numbers if only_numbers or len(number) >= 7)
 
 
-def unreadable_pmids(rows: list[Row], column: int | None) -> list[str]:
+def unreadable_pmids(body: Body, column: int | None) -> list[str]:
     """A notice, if any cell of the PMID column holds something else."""
-    found = [row for row in rows if not pmids(row.cell(column)) and not flaw(row.cell(column))]
+    found = [row for row in body.rows if not pmids(row.cell(column)) and not flaw(row.cell(column))]
     return [
-        f"{len(found)} rows load without a paper, since their cell is no PMID: first "
-        f"{row.cell(column)[:40]!r} at line {row.line}."
+        f"{body.table.path.name} line {row.line}: {row.cell(column)[:40]!r} is no PMID. "
+        f"Such rows ({len(found)}) load without a paper."
         for row in found[:1]
     ]
 

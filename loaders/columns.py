@@ -66,7 +66,7 @@ def claims(table: Table, origin: Origin, layout: Layout, recognise: Recogniser) 
     roles = [(spelled(kinds[0]), head), (spelled(kinds[1]), tail), ("PMID", pmid)]
     used = ", ".join(f"{role} from {sheet.label(c)}" for role, c in roles if c is not None)
     notice = f"Reading {used}, starting at line {rows[0].line}."
-    return Claims(origin, rows, notices=[notice, *unreadable_pmids(found.rows, pmid)])
+    return Claims(origin, rows, notices=[notice, *unreadable_pmids(found, pmid)])
 
 
 def _is_edge(kinds: tuple[str, str], recognise: Recogniser, row: Row) -> bool:

@@ -120,9 +120,7 @@ def recognise(table: Table) -> Claims | None:
                 body.require_whole_names([positions["head"], positions["tail"]])
                 claims = [_claim(provider, positions, row) for row in body.rows]
                 origin = Origin(provider.source, provider.relation, str(table.path))
-                return Claims(
-                    origin, claims, notices=unreadable_pmids(body.rows, positions.get("pmid"))
-                )
+                return Claims(origin, claims, notices=unreadable_pmids(body, positions.get("pmid")))
     return _circ2disease(table)
 
 

@@ -73,7 +73,7 @@ def test_paths_through_a_node_and_within_a_limit(example_workspace):
         (PathQuery(MIRNA, DISEASE, ["mirna-gene-disease"]), "not a metapath"),
         (PathQuery(MIRNA, DISEASE, ["mirna-microbe-disease"]), "No relation joins"),
         (PathQuery(MIRNA, MIRNA, ["mirna-mrna-disease"]), "does not run"),
-        (PathQuery("exampel-mirna-1", DISEASE), "Did you mean mirna:example-mirna-1"),
+        (PathQuery("exampel-mirna-1", DISEASE), "Did you mean example-mirna-1 or"),
         (PathQuery("'}) DETACH DELETE n //"), "has no node"),
     ],
 )
