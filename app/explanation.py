@@ -52,7 +52,7 @@ class Explanation:
         else:
             text += "no published run has scored it."
         if self.metapaths.empty:
-            return f"{text} No path joins them; a score rests on popularity and similarity alone."
+            return f"{text} No path joins them, so any score rests on popularity and similarity."
         if KINDS[0] not in set(self.metapaths["kind"]):
             return f"{text} No biological path joins them."
         return text

@@ -109,7 +109,9 @@ def suggest_for_new_names(workspace: Workspace, contribution: Contribution) -> N
         if not new or (vocabulary := workspace.resolver.vocabulary(kind)).terms.empty:
             continue
         log.info(
-            "%d %s names are in no vocabulary, and are nodes of their own:", len(new), spelled(kind)
+            "These %s names are in no vocabulary, and get nodes of their own (%d in all):",
+            spelled(kind),
+            len(new),
         )
         for node in new[:_NAMED_IN_NOTICES]:
             near = " or ".join(vocabulary.terms["name"][[*vocabulary.near(node, 2)]])

@@ -99,7 +99,7 @@ def _known_for_relatives(network: Network) -> list[csc_array]:
 
 def _families(heads: pd.DataFrame) -> csr_array:
     """[heads, groups]: miRBase's families, and each family node with its members."""
-    labels = heads.reindex(columns=["family", "umbrella"]).fillna("").to_numpy(str)
+    labels = heads.filter(["family", "umbrella"]).to_numpy(str)
     members, _ = np.nonzero(labels != "")
     _, groups = np.unique(labels[labels != ""], return_inverse=True)
     return adjacency(members, groups, (len(heads), 2 * len(heads)), False)

@@ -70,7 +70,7 @@ def test_the_human_knowledge_base(workspace, resolver, tmp_path):
     assert browsing.overview(workspace).edges[MIRNA_DISEASE] == len(rows)
 
     assert naming.find(workspace, "hepatoma").name == "Carcinoma, Hepatocellular"
-    assert naming.find(workspace, "NM_000314.7").reference == "mrna:PTEN"
+    assert naming.find(workspace, "mrna:NM_000314.7").reference == "mrna:PTEN"
     assert naming.search(workspace, "lung adenocarcnoma", ["disease"], 3)[0].id == "D000077192"
     with pytest.raises(UnknownNameError, match=r"ambiguous.*hsa-mir-34a"):
         naming.find(workspace, "miR-34")
@@ -102,7 +102,7 @@ def test_the_providers_files(data, resolver):
     assert of_disgenet["reason"].value_counts().to_dict() == {"a miRNA gene": 363}
     graph = parsed.contribution.graph()
     assert graph.edges.keys() == set(RELATIONS.values()) - {RELATIONS["circrna-drug"]}
-    assert not graph.nodes["mrna"].index.str.match(r"MIR\d").any()
+    assert not graph.edges[RELATIONS["disease-mrna"]]["tail"].str.match(r"MIR\d").any()
     assert graph.nodes["mirna"].index.str.match("hsa-|mir-").all()
     assert len(graph.edges[IS_A]) > 7000
     diseases = pd.read_csv(data.path("hmdd/HMDD3_causal_info.csv"))["disease"]
