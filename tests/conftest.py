@@ -23,6 +23,9 @@ hypothesis_settings.load_profile("seeded")
 for variable in [name for name in os.environ if name.startswith(("NEO4J_", "MIRLINK_DASHBOARD"))]:
     del os.environ[variable]
 
+# The tests' tensors are tiny, and a second thread would only spin against Neo4j for its core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 MIRLINK = Path(sys.executable).with_name("mirlink")
 
 
