@@ -158,7 +158,7 @@ def test_the_console_runs_ordinary_reads(example_workspace, query):
 @pytest.mark.parametrize(
     "query",
     [
-        "MATCH (a), (b), (c), (d) WHERE a.id + b.id = c.id + d.id RETURN count(*)",
+        "MATCH (a), (b), (c), (d), (e), (f), (g), (h) RETURN max(a.id + b.id + c.id + d.id + e.id + f.id + g.id + h.id)",
         "UNWIND range(1, 2000000000) AS a UNWIND range(1, 2000000000) AS b RETURN max(a + b)",
     ],
 )
