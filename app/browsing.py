@@ -11,14 +11,24 @@ from mirlink import naming, trust
 from mirlink.core import metapaths
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
-from mirlink.core.schema import LABELS, MIRNA_DISEASE, TASKS, Node, Relation, task_of
+from mirlink.core.schema import (
+    IS_A,
+    LABELS,
+    MIRNA_DISEASE,
+    RELATIONS,
+    TASKS,
+    Node,
+    Relation,
+    task_of,
+)
 from mirlink.cypher import console, nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance
-from mirlink.cypher.predictions import LiveRun, live_run, ranking
+from mirlink.cypher.predictions import LiveRun, live_run, live_runs, ranking
 from mirlink.workspace import Workspace
 
 MAX_PATHS = 100_000
+PREDICTED_TYPES = tuple(kind for task in TASKS.values() for kind in (task.head, task.tail))
 
 
 @dataclass(frozen=True)
@@ -44,8 +54,8 @@ class Paths:
 
 @dataclass(frozen=True)
 class Overview:
-    nodes: dict[str, int]
-    edges: dict[Relation, int]
+    counts: pd.DataFrame
+    """The `count` of each node type and each relation, by `name`."""
     runs: dict[Relation, LiveRun]
     examples: list[Node]
     """The best studied diseases, or drugs."""
@@ -53,39 +63,53 @@ class Overview:
 
 @dataclass(frozen=True)
 class Profile:
-    """A node with its links in the task that its type belongs to."""
-
-    node: Node
     properties: dict[str, Any]
-    known: pd.DataFrame
-    predicted: pd.DataFrame
+    relatives: dict[str, list[Node]]
     run: LiveRun | None
+    """The published run of the task that the node's type belongs to."""
     advice: list[str]
 
 
 def overview(workspace: Workspace) -> Overview:
     def work(transaction: Transaction) -> Overview:
-        runs = {task: run for task in TASKS.values() if (run := live_run(transaction, task))}
         examples = [
-            node for task in TASKS.values() for node in nodes.best_studied(transaction, task, 4)
+            node for task in TASKS.values() for node in nodes.best_studied(transaction, task, 5)
         ]
-        return Overview(
-            nodes.node_counts(transaction), nodes.edge_counts(transaction), runs, examples
-        )
+        return Overview(nodes.census(transaction), live_runs(transaction), examples)
 
     return workspace.database.read(work)
 
 
 def profile(workspace: Workspace, node: Node) -> Profile:
-    task = task_of(node.type)
-
     def work(transaction: Transaction) -> Profile:
-        known, predicted = nodes.known(transaction, task, node), ranking(transaction, task, node)
-        run = live_run(transaction, task)
-        advice = trust.advice(transaction, run, node, len(known)) if run else []
-        return Profile(node, nodes.properties(transaction, node), known, predicted, run, advice)
+        run = live_run(transaction, task_of(node.type)) if node.type in PREDICTED_TYPES else None
+        advice = trust.advice(transaction, run, node) if run else []
+        return Profile(
+            nodes.properties(transaction, node), nodes.relatives(transaction, node), run, advice
+        )
 
     return workspace.database.read(work)
+
+
+def known_links(
+    workspace: Workspace,
+    kind: str,
+    keys: list[str],
+    relations: Sequence[Relation] = (),
+    subtypes: bool = False,
+) -> pd.DataFrame:
+    """Of the nodes with these ids; by default in every relation of their type but the tree."""
+    chosen, below = relations or relations_of(kind), subtypes and kind == IS_A.head
+    return workspace.database.read(lambda t: nodes.links(t, kind, keys, chosen, below))
+
+
+def predicted_links(workspace: Workspace, kind: str, keys: list[str], top: int) -> pd.DataFrame:
+    """The best PREDICTED edges of each of the nodes with these ids."""
+    return workspace.database.read(lambda t: ranking(t, task_of(kind), kind, keys, top))
+
+
+def relations_of(kind: str) -> list[Relation]:
+    return [r for r in RELATIONS.values() if kind in (r.head, r.tail) and r != IS_A]
 
 
 def count_metapaths(workspace: Workspace, query: PathQuery) -> pd.DataFrame:

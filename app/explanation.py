@@ -6,18 +6,20 @@ from dataclasses import dataclass
 from math import nan
 from typing import Any, cast
 
+import numpy as np
 import pandas as pd
 from scipy.special import gammaincc
 
 from mirlink import browsing, naming, runs
 from mirlink.core import dwpc
-from mirlink.core.errors import NotReadyError
+from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.metapaths import Metapath
-from mirlink.core.schema import TASKS, Node, Relation, task_of
+from mirlink.core.schema import Node, Relation, task_of
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Transaction
-from mirlink.cypher.paths import Ends, Instance, Total
+from mirlink.cypher.paths import Ends, Instance, Survey, Total
 from mirlink.cypher.predictions import LiveRun, live_run
+from mirlink.runfiles import Run
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -30,8 +32,9 @@ KINDS = ("biological", "related disease", "similar profile")
 class Explanation:
     head: Node
     tail: Node
-    pmids: list[int] | None
-    """The papers that report the link, or None if it is not a known one."""
+    evidence: pd.DataFrame
+    """Each report of the link, if it is a known one."""
+    run: LiveRun | None
     prediction: dict[Any, Any] | None
     """The pair's row of the run's scores, if it has one."""
     metapaths: pd.DataFrame
@@ -39,12 +42,14 @@ class Explanation:
     instances: list[Instance]
     paths: pd.DataFrame
     """A row for each instance. Its `weight` is its share of its metapath's."""
+    matching: int
+    """How many paths there are of the kind asked for, shown or not."""
 
     @property
     def verdict(self) -> str:
         """The pair's standing, in a sentence or two."""
         text = f"{self.head.name} and {self.tail.name}: "
-        if self.pmids is not None:
+        if len(self.evidence):
             text += "a known link, so it has no score."
         elif row := self.prediction:
             text += f"score {row['score']:.3g}, rank {row['rank']} "
@@ -58,45 +63,65 @@ class Explanation:
         return text
 
 
-def explain(workspace: Workspace, first: str, second: str, limit: int = 5) -> Explanation:
+def explain(
+    workspace: Workspace,
+    first: str,
+    second: str,
+    limit: int = 5,
+    metapath: str | None = None,
+    through: str | None = None,
+) -> Explanation:
     """Up to `limit` paths of each of the `KINDS`, the heaviest first.
 
-    With no published run there are still paths, but no weights and no p-values.
+    `metapath` and `through` narrow the paths; the table of metapaths stays whole. With no published
+    run there are still paths, but no weights and no p-values.
     """
     task, head, tail = _pair(workspace, first, second)
     ends, metapaths = Ends(head, tail), dwpc.explaining(task)
+    wanted = [Metapath.parse(metapath)] if metapath else metapaths
+    if wanted[0] not in metapaths:
+        raise InputError(f"Choose a metapath from: {', '.join(map(str, metapaths))}.")
+    narrowed = Ends(head, tail, tuple(naming.find_all(workspace, through))) if through else None
 
     def work(
         transaction: Transaction,
-    ) -> tuple[LiveRun | None, pd.DataFrame, dict[Metapath, Total], list[Instance]]:
-        counts = zip(metapaths, paths.count(transaction, metapaths, ends), strict=True)
-        totals = {path: paths.total(transaction, path, ends) for path, count in counts if count}
-        found = [i for path in totals for i in paths.instances(transaction, path, ends, limit)]
-        return live_run(transaction, task), nodes.known(transaction, task, tail), totals, found
+    ) -> tuple[LiveRun | None, pd.DataFrame, dict[Metapath, Survey], list[Survey]]:
+        surveys = {path: paths.survey(transaction, path, ends, limit) for path in metapaths}
+        joined = {path: survey for path, survey in surveys.items() if survey.total.instances}
+        shown = [
+            paths.survey(transaction, path, narrowed, limit) if narrowed else joined[path]
+            for path in wanted
+            if path in joined
+        ]
+        evidence = nodes.evidence(transaction, task, head, tail)
+        return live_run(transaction, task), evidence, joined, shown
 
-    live, known, totals, found = workspace.database.read(work)
+    live, evidence, joined, shown = workspace.database.read(work)
     run = runs.named(workspace, live.run) if live else None
+    totals = {path: survey.total for path, survey in joined.items()}
     summary = _metapath_table(totals, task, live.facts["metapath_weights"] if live else {}, run)
+    found = [instance for survey in shown for instance in survey.heaviest]
     table = _path_table(found, summary, limit)
     instances = [found[place] for place in table.index]
-    pmids = next(iter(known["pmids"][known["id"] == head.id]), None)
     prediction = None
-    if live and run and pmids is None:
+    if live and run and evidence.empty:
         prediction = next(
             iter(run.table("scores", tail=tail.id, head=head.id).to_dict("records")), None
         )
-        if live.model.startswith("mignn2cds"):
+        if live.model.startswith("mignn2cds") and not (metapath or through):
             table = pd.concat([_attended_paths(workspace, run, head, tail), table])
-    return Explanation(
-        head, tail, pmids, prediction, summary, instances, table.reset_index(drop=True)
-    )
+    table = table.reset_index(drop=True)
+    summary.attrs["cypher"] = [survey.statement for survey in joined.values()]
+    table.attrs["cypher"] = [survey.statement for survey in shown]
+    matching = sum(survey.total.instances for survey in shown)
+    return Explanation(head, tail, evidence, live, prediction, summary, instances, table, matching)
 
 
 def _metapath_table(
     totals: Mapping[Metapath, Total],
     task: Relation,
     weights: Mapping[str, float],
-    run: runs.Run | None,
+    run: Run | None,
 ) -> pd.DataFrame:
     null = run.table("null") if run else None
     rows = [
@@ -129,8 +154,7 @@ def _path_table(found: list[Instance], summary: pd.DataFrame, limit: int) -> pd.
 
 
 def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node, Node]:
-    kinds = [kind for task in TASKS.values() for kind in (task.head, task.tail)]
-    one = naming.find(workspace, first, kinds)
+    one = naming.find(workspace, first, browsing.PREDICTED_TYPES)
     task = task_of(one.type)
     if one.type == task.head:
         return task, one, naming.find(workspace, second, [task.tail])
@@ -144,9 +168,10 @@ def p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
     """
     head_group, tail_group = dwpc.degree_group([total.start_degree, total.end_degree])
     rows = null[null["metapath"] == str(metapath)]
-    distance = (rows["head_group"] - head_group).abs() + (rows["tail_group"] - tail_group).abs()
-    nearest = rows[distance == distance.min()]
-    pairs, nonzero, summed, squares = nearest[["pairs", "nonzero", "total", "squares"]].sum()
+    groups = rows[["head_group", "tail_group"]].to_numpy()
+    distance = np.abs(groups - [head_group, tail_group]).sum(axis=1)
+    sums = rows[["pairs", "nonzero", "total", "squares"]].to_numpy()
+    pairs, nonzero, summed, squares = sums[distance == distance.min(initial=10**9)].sum(axis=0)
     any_path = float((nonzero + 1) / (pairs + 1))
     variance = (squares - summed**2 / nonzero) / (nonzero - 1) if nonzero > 2 else 0
     if variance <= 1e-6 * squares / max(nonzero, 1):
@@ -155,7 +180,7 @@ def p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
     return any_path * float(gammaincc(mean**2 / variance, total.dwpc * mean / variance))
 
 
-def _attended_paths(workspace: Workspace, run: runs.Run, head: Node, tail: Node) -> pd.DataFrame:
+def _attended_paths(workspace: Workspace, run: Run, head: Node, tail: Node) -> pd.DataFrame:
     """MiGNN2CDS's own explanation. Its instances are not in the graph, so the model is rerun."""
     from mirlink.gnn.models.mignn2cds import MiGNN2CDS
     from mirlink.restoring import restore

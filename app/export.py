@@ -1,15 +1,19 @@
 """The stored graph, as tables and as PyG data."""
 
+import json
 import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+import pandas as pd
 
 from mirlink import naming
 from mirlink.core.errors import DownloadError
 from mirlink.core.graph import Graph, Identity
 from mirlink.core.schema import RELATIONS, relation_named
+from mirlink.core.snapshot import Snapshot
 from mirlink.cypher import export, store
-from mirlink.cypher.database import Transaction
+from mirlink.cypher.database import LONG_SECONDS, Transaction
 from mirlink.loaders import example
 from mirlink.loaders.attributes import annotate
 from mirlink.workspace import Workspace
@@ -18,8 +22,6 @@ if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
 
 log = logging.getLogger(__name__)
-
-_EXPORT_SECONDS = 1800
 
 
 def to_graph(
@@ -33,7 +35,7 @@ def to_graph(
         within = export.neighbourhood(transaction, chosen, seeds, hops) if seeds else None
         return export.graph(transaction, chosen, within)
 
-    return workspace.database.read(work, _EXPORT_SECONDS)
+    return workspace.database.read(work, LONG_SECONDS)
 
 
 def to_pyg(
@@ -44,9 +46,21 @@ def to_pyg(
     return data.to_pyg(to_graph(workspace, relations, around, hops))
 
 
+def snapshot(workspace: Workspace) -> Snapshot:
+    def work(transaction: Transaction) -> tuple[Graph, pd.DataFrame]:
+        return export.graph(transaction, list(RELATIONS.values())), store.sources(transaction)
+
+    graph, sources = workspace.database.read(work, LONG_SECONDS)
+    described = sources[["source", "relation", "pairs", "version"]].to_json(orient="records")
+    return Snapshot(_annotated(workspace, graph), json.loads(described))
+
+
 def for_models(workspace: Workspace) -> Graph:
     """The whole graph, with what the vocabularies know of its nodes."""
-    graph = to_graph(workspace)
+    return snapshot(workspace).graph
+
+
+def _annotated(workspace: Workspace, graph: Graph) -> Graph:
     if workspace.database.read(is_example):
         return annotate(graph, None)
     try:

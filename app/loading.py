@@ -1,16 +1,22 @@
 """Loading datasets and files into the graph, and taking sources out again."""
 
+import hashlib
+import json
 import logging
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import pandas as pd
 
+from mirlink.core import disk
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity, Origin
 from mirlink.cypher import store
 from mirlink.cypher.database import Transaction
-from mirlink.loaders import datasets, providers
+from mirlink.loaders import datasets, providers, reader
+from mirlink.loaders.columns import Layout
 from mirlink.loaders.identify import Parsed
 from mirlink.parsing import FileOptions, parse_file, suggest_for_new_names
 from mirlink.workspace import Workspace
@@ -32,6 +38,43 @@ class NothingLoadedError(InputError):
         self.skipped = skipped
 
 
+@dataclass(frozen=True)
+class Order:
+    """What a load reads and how. It is stored with each source, so that it can be repeated."""
+
+    dataset: str = ""
+    path: str = ""
+    """The user's file, or their edited copy of the dataset's folder."""
+    options: FileOptions = field(default_factory=FileOptions)
+    mapping: str = ""
+    digest: str = ""
+    """Of what was at `path`."""
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        fields = json.loads(text)
+        columns, header = fields["options"].pop("layout").values()
+        layout = Layout(columns and tuple(columns), header)
+        return cls(**fields | {"options": FileOptions(**fields["options"], layout=layout)})
+
+    def current(self) -> Self:
+        """With the digest of what is at `path` now."""
+        files = disk.files_in(Path(self.path)) if self.path else []
+        sums = [disk.sha256(file) for file in files if file.is_file()]
+        whole = sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()
+        return replace(self, digest=whole if sums else "")
+
+    def provenance(self, origin: Origin) -> dict[str, str]:
+        version = f"{Path(self.path).name}, sha256 {self.digest[:12]}"
+        if not self.path:
+            version = datasets.VERSIONS.get(origin.source, origin.source)
+        return {"version": version, "order": json.dumps(asdict(self))}
+
+
+Guard = Callable[[Origin, Origin | None, store.Change], None]
+"""Sees a change and the source's earlier origin, and raises to call the load off."""
+
+
 def load_dataset(
     workspace: Workspace,
     name: str,
@@ -39,9 +82,7 @@ def load_dataset(
     edited: Path | None = None,
     dry_run: bool = False,
 ) -> Loaded:
-    store.require_identity(workspace.database.state().identity, identity)
-    parsed = datasets.read(name, workspace.data, workspace.resolver_for(identity), edited)
-    return load_parsed(workspace, parsed, dry_run)
+    return load(workspace, Order(name, str(edited.absolute()) if edited else ""), identity, dry_run)
 
 
 def load_file(
@@ -51,15 +92,40 @@ def load_file(
     identity: Identity = Identity.RESOLVED,
     dry_run: bool = False,
 ) -> Loaded:
-    parsed = parse_file(workspace, path, options, identity)
-    suggest_for_new_names(workspace, parsed.contribution)
-    return load_parsed(workspace, parsed, dry_run, guarded=options.source is None)
+    guard = _require_same_source if options.source is None else None
+    return load(workspace, Order("", str(path.absolute()), options), identity, dry_run, guard)
+
+
+def load(
+    workspace: Workspace,
+    order: Order,
+    identity: Identity,
+    dry_run: bool = False,
+    guard: Guard | None = None,
+) -> Loaded:
+    store.require_identity(workspace.database.state().identity, identity)
+    path, mapping = Path(order.path), workspace.settings.mapping
+    if not order.dataset:
+        reader.require_size(path, path.stat().st_size if path.is_file() else 0)
+    order = replace(order.current(), mapping=str(mapping.absolute()) if mapping else "")
+    if order.dataset:
+        edited = path if order.path else None
+        resolver = workspace.resolver_for(identity)
+        parsed = datasets.read(order.dataset, workspace.data, resolver, edited)
+    else:
+        parsed = parse_file(workspace, path, order.options, identity)
+        suggest_for_new_names(workspace, parsed.contribution)
+    return load_parsed(workspace, parsed, dry_run, guard, order)
 
 
 def load_parsed(
-    workspace: Workspace, parsed: Parsed, dry_run: bool = False, guarded: bool = False
+    workspace: Workspace,
+    parsed: Parsed,
+    dry_run: bool = False,
+    guard: Guard | None = None,
+    order: Order | None = None,
 ) -> Loaded:
-    """One transaction. If `guarded`, another file's edges are not dropped unasked."""
+    """In one transaction."""
     for notice in parsed.notices:
         log.info("%s", notice)
     _report_skipped(parsed.skipped)
@@ -76,9 +142,11 @@ def load_parsed(
         evidence = {
             o: pairs for o, pairs in parsed.contribution.evidence.items() if o not in spared
         }
-        changes = store.apply(transaction, replace(parsed.contribution, evidence=evidence))
-        for origin, change in changes.items() if guarded else ():
-            _require_same_source(origin, earlier[origin], change)
+        contribution = replace(parsed.contribution, evidence=evidence)
+        changes = store.apply(transaction, contribution, (order or Order()).provenance)
+        for origin, change in changes.items():
+            if guard:
+                guard(origin, earlier[origin], change)
         return changes, spared, transaction.changed
 
     changes, spared, changed = workspace.database.write(work, dry_run)
@@ -95,7 +163,7 @@ def load_parsed(
 
 
 def sources(workspace: Workspace) -> pd.DataFrame:
-    return workspace.database.read(store.sources, empty_ok=True)
+    return workspace.database.read(store.sources, empty_ok=True).drop(columns="order")
 
 
 def remove_source(workspace: Workspace, source: str) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """From what a person types to terms of the vocabularies and nodes of the graph."""
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 
 import pandas as pd
 
@@ -15,7 +15,9 @@ from mirlink.cypher.database import Database, State
 from mirlink.workspace import Workspace
 
 MAX_TYPED_LENGTH = 500
+MAX_LISTED = 5000
 _SUGGESTIONS = 5
+_SUGGESTED_IN_LISTS = 50
 
 
 def resolve(workspace: Workspace, names: Iterable[str], kind: str) -> pd.DataFrame:
@@ -43,7 +45,7 @@ def find(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABELS)) 
     """The one node of these types that a name, an id or `type:name` means."""
     found = find_all(workspace, text, kinds)
     if len(found) > 1:
-        raise UnknownNameError(f"{text!r} is ambiguous. It can mean {_listing(found)}.")
+        raise UnknownNameError(f"{text!r} is ambiguous. It can mean {_listing(found)}.", found)
     return found[0]
 
 
@@ -54,9 +56,10 @@ def find_all(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABEL
     resolver = workspace.resolver_for(state.identity)
     found: list[Node] = []
     for kind in kinds:
-        meant = _meanings(workspace.database, state, resolver, kind, name)
+        stored = partial(_stored, workspace.database, kind)
+        meant = _meanings(workspace.database, state, resolver, kind, name, stored)
         if len(meant) > 1:
-            raise UnknownNameError(f"{text!r} is ambiguous. It can mean {_listing(meant)}.")
+            raise UnknownNameError(f"{text!r} is ambiguous. It can mean {_listing(meant)}.", meant)
         found += meant
         if found and kind in ("mirna", "disease"):
             break
@@ -74,11 +77,13 @@ def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) ->
     for kind in kinds if name else ():
         catalogue = _catalogue(workspace.database, state, kind)
         degrees = catalogue.terms["degree"]
-        meant = [node.id for node in _meanings(workspace.database, state, resolver, kind, name)]
-        containing = degrees[catalogue.containing(name)].nlargest(limit).index
-        near = {} if meant or len(containing) else catalogue.near(name)
+        listed = partial(_listed, catalogue)
+        meant = [n.id for n in _meanings(workspace.database, state, resolver, kind, name, listed)]
+        containing = catalogue.containing(name, limit)
         hits += [((0, -degrees[key]), kind, key) for key in meant]
         hits += [((1, -degrees[key]), kind, key) for key in containing]
+    for kind in kinds if name and not hits else ():
+        near = _catalogue(workspace.database, state, kind).near(name)
         hits += [((2, -likeness), kind, key) for key, likeness in near.items()]
     best = list(dict.fromkeys((kind, key) for _, kind, key in sorted(hits)))[:limit]
     return [
@@ -86,13 +91,64 @@ def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) ->
     ]
 
 
-def _meanings(
-    database: Database, state: State, resolver: Resolver | None, kind: str, name: str
-) -> list[Node]:
-    def held(keys: Iterable[str | None]) -> list[Node]:
-        wanted = [key for key in keys if key]
-        return database.read(lambda transaction: nodes.by_ids(transaction, kind, wanted))
+def match(workspace: Workspace, names: Sequence[str], kind: str) -> pd.DataFrame:
+    """A list against the graph: for each name its `input`, `status`, `id`, `name` and `note`.
 
+    The status is `found`, `repeated`, `ambiguous`, `not in the graph` or `unknown`.
+    """
+    require_listable(names)
+    state = workspace.database.read(lambda transaction: transaction.state)
+    resolver = workspace.resolver_for(state.identity)
+    catalogue = _catalogue(workspace.database, state, kind)
+    listed, rows = partial(_listed, catalogue), []
+    first: dict[Node, str] = {}
+    suggestions_left = _SUGGESTED_IN_LISTS
+    for name in (text[:MAX_TYPED_LENGTH] for text in names):
+        meant = _meanings(workspace.database, state, resolver, kind, name, listed)
+        found = resolver and resolver.resolve(kind, name)
+        node = meant[0] if len(meant) == 1 else None
+        if node:
+            status, note = ("repeated", f"as {first[node]}") if node in first else ("found", "")
+            first.setdefault(node, name)
+        elif meant or (found and found.candidates):
+            candidates = [n.name for n in meant] or (found.candidates if found else ())
+            status, note = "ambiguous", " or ".join(candidates)
+        elif found and found.status is Status.RESOLVED:
+            status, note = "not in the graph", f"it is {found.node}, which no source mentions"
+        else:
+            status, note = "unknown", found.reason if found else ""
+            suggestions_left -= 1
+            if suggestions_left >= 0 and (not found or found.node):
+                near = " or ".join(n.name for n in listed(catalogue.near(name, 2)))
+                note = f"did you mean {near}?" if near else note
+        rows.append((name, status, node and node.id, node and node.name, note))
+    return pd.DataFrame(rows, columns=["input", "status", "id", "name", "note"])
+
+
+def require_listable(names: Sequence[str]) -> None:
+    if len(names) > MAX_LISTED:
+        raise InputError(f"A list has at most {MAX_LISTED:,} names; this one has {len(names):,}.")
+
+
+def _stored(database: Database, kind: str, keys: Iterable[str | None]) -> list[Node]:
+    wanted = [key for key in keys if key]
+    return database.read(lambda transaction: nodes.by_ids(transaction, kind, wanted))
+
+
+def _listed(catalogue: Vocabulary, keys: Iterable[str | None]) -> list[Node]:
+    """As `_stored`, for those who ask often enough to be worth the catalogue."""
+    names = catalogue.names
+    return [Node(catalogue.kind, k, names[k]) for k in dict.fromkeys(keys) if k and k in names]
+
+
+def _meanings(
+    database: Database,
+    state: State,
+    resolver: Resolver | None,
+    kind: str,
+    name: str,
+    held: Callable[[Iterable[str | None]], list[Node]],
+) -> list[Node]:
     if not (resolver and resolver.overrides(kind, name)) and (exact := held([name])):
         return exact
     if resolver is None:
@@ -107,8 +163,9 @@ def _meanings(
 
 @lru_cache(maxsize=2 * len(LABELS))
 def _catalogue(database: Database, state: State, kind: str) -> Vocabulary:
-    """The graph's own nodes as a vocabulary, kept until its revision changes."""
+    """The graph's nodes as a vocabulary, the best connected first. It lasts for one revision."""
     table = database.read(lambda transaction: nodes.catalogue(transaction, kind)).set_index("id")
+    table = table.sort_values(["degree", "name"], ascending=[False, True])
     if state.identity is Identity.RESOLVED:
         return Vocabulary(kind, table, index=pd.DataFrame())  # Matching is the resolver's job.
     return Vocabulary.of_terms(kind, table)
@@ -128,7 +185,7 @@ def _not_found(
         elif found.node is None:
             message = f"{name!r} is no {what} of the graph: {found.reason}."
     if suggestions := search(workspace, name, kinds, _SUGGESTIONS):
-        return UnknownNameError(f"{message} Did you mean {_listing(suggestions)}?")
+        return UnknownNameError(f"{message} Did you mean {_listing(suggestions)}?", suggestions)
     return UnknownNameError(f"{message} Check the spelling, or load edges that name it.")
 
 

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Contribution, Identity, Origin
@@ -15,6 +16,7 @@ from mirlink.core.schema import RELATIONS, relation_named, spelled
 from mirlink.cypher import nodes
 from mirlink.loaders import columns, providers, reader
 from mirlink.loaders.claims import Claims
+from mirlink.loaders.columns import Layout
 from mirlink.loaders.identify import Parsed, identify
 from mirlink.workspace import Workspace
 
@@ -39,7 +41,22 @@ class FileOptions:
     sheet: str | None = None
     separator: str | None = None
     encoding: str | None = None
-    layout: columns.Layout = field(default_factory=columns.Layout)
+    layout: Layout = field(default_factory=Layout)
+
+    @classmethod
+    def typed(
+        cls,
+        relation: str | None,
+        source: str | None,
+        sheet: str | None,
+        separator: str | None,
+        encoding: str | None,
+        columns: str | None,
+        header: bool | None,
+    ) -> Self:
+        """From the options as a person types them."""
+        layout = Layout(_two(columns), header)
+        return cls(relation, source, sheet, _separator(separator), encoding, layout)
 
 
 def parse_file(
@@ -116,3 +133,22 @@ def suggest_for_new_names(workspace: Workspace, contribution: Contribution) -> N
         for node in new[:_NAMED_IN_NOTICES]:
             near = " or ".join(vocabulary.terms["name"][[*vocabulary.near(node, 2)]])
             log.info("  %s%s", held[node]["name"], near and f" (did you mean {near}?)")
+
+
+def _two(columns: str | None) -> tuple[str, str] | None:
+    if columns is None:
+        return None
+    if columns.count(",") != 1:
+        raise InputError(
+            "--columns takes two columns, as in --columns 2,1 or --columns miRNA,Disease."
+        )
+    head, tail = columns.split(",")
+    return head.strip(), tail.strip()
+
+
+def _separator(text: str | None) -> str | None:
+    if text in ("tab", r"\t"):
+        return "\t"
+    if text is not None and (len(text) != 1 or text in '"\r\n'):
+        raise InputError("--separator takes one character, or `tab`.")
+    return text

@@ -7,9 +7,10 @@ import pandas as pd
 
 from mirlink import naming, runs, trust
 from mirlink.core.errors import InputError
-from mirlink.core.schema import Relation, task_of
+from mirlink.core.schema import TOP_FOR_HEAD, Relation, task_of
 from mirlink.cypher import export, nodes
-from mirlink.cypher.database import sides
+from mirlink.cypher.database import Transaction, sides
+from mirlink.cypher.predictions import LiveRun
 from mirlink.publishing import still_open
 from mirlink.workspace import Workspace
 
@@ -20,23 +21,33 @@ def predict(
     workspace: Workspace, kind: str, name: str, top: int = 20, specific: bool = False
 ) -> pd.DataFrame:
     """A node's best candidates: by score or, if `specific`, by their lift over popularity."""
+    if top < 1:
+        raise InputError("A list has at least one place.")
     task = task_of(kind)
     node = naming.find(workspace, name, [kind])
     side, other = sides(task, node)
-    other_kind = task.tail if kind == task.head else task.head
-    run, known = workspace.database.read(lambda t: (runs.live(t, task), nodes.known(t, task, node)))
-    rows = runs.named(workspace, run.run).table("scores", **{side: node.id})
+
+    def work(transaction: Transaction) -> tuple[LiveRun, list[str], list[str]]:
+        run = runs.live(transaction, task)
+        return run, nodes.partners(transaction, task, node), trust.advice(transaction, run, node)
+
+    run, known, advice = workspace.database.read(work)
+    files = runs.named(workspace, run.run)
+    rows = files.table("shortlist", **{side: node.id}).nlargest(TOP_FOR_HEAD, "score")
+    # A head's scores are spread over the whole file, but its best few are on the shortlist.
+    if side == "tail" or specific or (~rows[other].isin(known)).sum() < top:
+        rows = files.table("scores", **{side: node.id})
     if rows.empty:
         raise InputError(
             f"The published run ranks nothing for {node.name}. If it is new, run `mirlink train`."
         )
-    rows = rows[~rows[other].isin(known["id"])]
+    rows = rows[~rows[other].isin(known)]
     rows = rows.sort_values(["lift" if specific else "score", "rank"], ascending=[False, True])
     # Spare rows make up for nodes that have left the graph since the run.
     wanted = rows[other].head(2 * top + 100).tolist()
-    partners = workspace.database.read(lambda t: nodes.by_ids(t, other_kind, wanted))
+    partners = workspace.database.read(lambda t: nodes.by_ids(t, task.other(kind), wanted))
     names = {side: {node.id: node.name}, other: {partner.id: partner.name for partner in partners}}
-    for line in workspace.database.read(lambda t: trust.advice(t, run, node, len(known))):
+    for line in advice:
         log.info("%s", line)
     return _presented(
         rows[rows[other].isin(names[other].keys())].head(top), task, names["head"], names["tail"]

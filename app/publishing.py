@@ -1,68 +1,83 @@
-"""Which of a run's scores become PREDICTED edges, and swapping them in."""
+"""Making a run the live one."""
 
 import logging
+import shutil
+from pathlib import Path
 
 import pandas as pd
 
-from mirlink import runs
+from mirlink import export, runs
+from mirlink.core import disk
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Graph
 from mirlink.core.schema import TASKS, Relation
-from mirlink.cypher import export, predictions
+from mirlink.cypher import predictions
 from mirlink.cypher.database import Transaction
+from mirlink.cypher.export import graph as read_graph
+from mirlink.runfiles import Run
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-TOP_FOR_TAIL = 100
-TOP_FOR_HEAD = 20
-_COLD_EDGES = 150_000
-"""Tails with no known link share about this many, with 10 to 100 each. A whole disease tree at
-100 each would be a million edges, more than one transaction holds in the default heap."""
 
-
-class Shortlist:
-    """Gathers the rows to publish while the blocks of all scores go by."""
-
-    def __init__(self, cold_tails: "pd.Index[str]") -> None:
-        self._cold_tails = cold_tails
-        self._cold_top = min(max(_COLD_EDGES // max(len(cold_tails), 1), 10), TOP_FOR_TAIL)
-        self._of_tails: list[pd.DataFrame] = []
-        self._of_heads: pd.DataFrame | None = None
-
-    def sift(self, block: pd.DataFrame) -> pd.DataFrame:
-        top = block[block["rank"] <= TOP_FOR_TAIL]
-        self._of_tails.append(
-            top[(top["rank"] <= self._cold_top) | ~top["tail"].isin(self._cold_tails)]
-        )
-        contenders = block
-        if self._of_heads is not None:
-            held = self._of_heads.groupby("head", observed=False)["score"].agg(["min", "size"])
-            bar = held["min"].where(held["size"] == TOP_FOR_HEAD, -1).to_numpy()
-            contenders = pd.concat(
-                [self._of_heads, block[block["score"] > bar[block["head"].cat.codes]]]
-            )
-        ordered = contenders.sort_values("score", ascending=False, kind="stable")
-        self._of_heads = ordered.groupby("head", observed=True).head(TOP_FOR_HEAD)
-        return block
-
-    def rows(self) -> pd.DataFrame:
-        return pd.concat([*self._of_tails, self._of_heads]).drop_duplicates(["head", "tail"])
-
-
-def publish(workspace: Workspace, name: str) -> None:
+def publish(workspace: Workspace, name: str, rolling_back: bool = False) -> None:
     """Swap a saved run's predictions in, leaving out pairs that have become known meanwhile."""
-    run = runs.named(workspace, name)
-    facts, shortlist = run.facts(), run.table("shortlist")
-    task = TASKS[facts["task"]]
-    del facts["history"]
+    with runs.holding(workspace):
+        run = runs.existing(workspace, name)
+        facts, shortlist = run.facts(), run.table("shortlist")
+        task = TASKS[facts["task"]]
+        del facts["history"], facts["files"]
 
-    def work(transaction: Transaction) -> int:
-        rows = still_open(shortlist, export.graph(transaction, [task]), task)
-        predictions.swap(transaction, task, predictions.LiveRun(name, facts["model"], facts), rows)
-        return len(rows)
+        def work(transaction: Transaction) -> int:
+            rows = still_open(shortlist, read_graph(transaction, [task]), task)
+            if len(rows) * 2 < len(shortlist):
+                raise InputError(
+                    f"Only {len(rows):,} of the {len(shortlist):,} predictions of {name} fit this "
+                    "graph, so it was trained on another. Nothing was changed. Run `mirlink train`."
+                )
+            live = predictions.live_run(transaction, task)
+            history = [live.run, *live.earlier][rolling_back:] if live else []
+            earlier = [other for other in history if other != name][: runs.KEPT]
+            record = predictions.LiveRun(name, facts["model"], facts, earlier)
+            predictions.swap(transaction, task, record, rows)
+            return len(rows)
 
-    log.info("Published %s PREDICTED edges", f"{workspace.database.write(work):,}")
+        log.info("Published %s PREDICTED edges of %s", f"{workspace.database.write(work):,}", name)
+
+
+def promote(workspace: Workspace, name: str, rolling_back: bool = False) -> list[str]:
+    """Publish an earlier run. Returns what its user should know."""
+    facts = runs.existing(workspace, name).facts()
+    warnings = [] if facts["gate"]["passed"] else [facts["gate"]["reason"]]
+    if export.to_graph(workspace).fingerprint() != facts["fingerprint"]:
+        warnings.append(
+            "The graph has changed since this run was trained. Pairs that have become known are "
+            "left out, and new nodes have no predictions. `mirlink train` learns from it as it is."
+        )
+    publish(workspace, name, rolling_back)
+    return warnings
+
+
+def rollback(workspace: Workspace, task: Relation) -> tuple[str, list[str]]:
+    """Go back to the run that was live before this one. Returns its name, and any warnings."""
+    with runs.holding(workspace):
+        live = workspace.database.read(lambda transaction: runs.live(transaction, task))
+        if not live.earlier:
+            raise InputError(f"No run was published before {live.run}, so it stays.")
+        return live.earlier[0], promote(workspace, live.earlier[0], rolling_back=True)
+
+
+def adopt(workspace: Workspace, folder: Path) -> str:
+    """Copy a run that was trained elsewhere into the workspace. Returns its name."""
+    theirs = Run(folder)
+    files, ours = theirs.verified_files(), runs.named(workspace, theirs.facts()["run"])
+    with runs.turn(workspace):
+        if not ours.folder.exists():
+            with disk.drafted(ours.folder) as draft:
+                draft.mkdir()
+                for file in files:
+                    shutil.copyfile(file, draft / file.name)
+    return ours.name
 
 
 def still_open(rows: pd.DataFrame, graph: Graph, task: Relation) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from mirlink.gnn import models
 from mirlink.gnn.links import Links
 from mirlink.gnn.network import Network
 from mirlink.gnn.scoring import Scorer
-from mirlink.runs import Run
+from mirlink.runfiles import Run
 from mirlink.workspace import Workspace
 
 
@@ -21,6 +21,6 @@ def restore(workspace: Workspace, run: Run) -> Scorer:
         raise NotReadyError("The graph has changed since the run was trained. Run `mirlink train`.")
     task = TASKS[facts["task"]]
     network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
-    model = models.recipe(facts["model"]).build(network)
+    model = models.recorded(facts["model"], facts["config"]).build(network)
     model.load_state_dict(load_file(run.weights))
     return Scorer(model, network)

@@ -1,88 +1,48 @@
-"""Runs on disk. A run's folder is complete or absent."""
+"""The workspace's runs. The database says which are published."""
 
-import json
-import secrets
-import shutil
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import pyarrow
-import pyarrow.parquet
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from mirlink import methods
+from mirlink.core import disk
 from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.schema import Relation
 from mirlink.cypher import predictions
 from mirlink.cypher.database import Transaction
+from mirlink.runfiles import NAME, Run
+from mirlink.trust import METRICS, headline
 from mirlink.workspace import Workspace
 
-FORMAT = 1
+log = logging.getLogger(__name__)
+
+KEPT = 10
+"""Each task keeps this many of its newest runs, and the live one and the one before it."""
+_COLUMNS = ["run", "model", "status", "task", "finished_at", "seed", "fingerprint", "protocol"]
 
 
-@dataclass(frozen=True)
-class Run:
-    folder: Path
-
-    @property
-    def weights(self) -> Path:
-        return self.folder / "weights.safetensors"
-
-    def facts(self) -> dict[str, Any]:
-        facts: dict[str, Any] = json.loads((self.folder / "run.json").read_text())
-        if facts["format"] > FORMAT:
-            raise InputError(f"{self.folder} is from a newer mirlink. Upgrade mirlink to open it.")
-        return facts
-
-    def write_facts(self, facts: dict[str, Any]) -> None:
-        (self.folder / "run.json").write_text(json.dumps({"format": FORMAT, **facts}, indent=1))
-
-    def table(self, name: str, **equal: str) -> pd.DataFrame:
-        """A table's rows in which these columns have these values."""
-        path = self.folder / f"{name}.parquet"
-        try:
-            return pd.read_parquet(path, filters=[(k, "==", v) for k, v in equal.items()] or None)
-        except (OSError, pyarrow.ArrowException) as error:
-            raise NotReadyError(
-                f"The published run's file {path} is missing or damaged. Use the workspace that "
-                "trained it, or run `mirlink train`."
-            ) from error
-
-    def write_table(self, name: str, blocks: Iterable[pd.DataFrame]) -> None:
-        tables = (pyarrow.Table.from_pandas(block, preserve_index=False) for block in blocks)
-        first = next(tables)
-        path = self.folder / f"{name}.parquet"
-        with pyarrow.parquet.ParquetWriter(path, first.schema, compression="zstd") as writer:
-            writer.write_table(first)
-            for table in tables:
-                writer.write_table(table)
+def named(workspace: Workspace, name: str) -> Run:
+    if not NAME.fullmatch(name):
+        raise InputError(f"{name!r} is not the name of a run. `mirlink runs list` gives them.")
+    return Run(workspace.settings.home / "runs" / name)
 
 
-def named(workspace: Workspace, run: str) -> Run:
-    return Run(workspace.settings.home / "runs" / Path(run).name)
+def existing(workspace: Workspace, name: str) -> Run:
+    run = named(workspace, name)
+    if not run.folder.exists():
+        raise InputError(f"This workspace has no run {name}. `mirlink runs list` gives its runs.")
+    return run
 
 
-@contextmanager
-def drafting(workspace: Workspace) -> Iterator[tuple[str, Run]]:
-    """A new run's name and a folder to fill, which takes that name only if all goes well.
-
-    Trainings in one workspace take turns, so a draft that is already there is a dead one's.
-    """
-    draft = workspace.settings.home / "runs" / ".draft"
-    draft.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{draft}.lock"):
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir()
-        name = f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{secrets.token_hex(1)}"
-        try:
-            yield name, Run(draft)
-            draft.rename(named(workspace, name).folder)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
+def saved(workspace: Workspace) -> list[Run]:
+    """The newest first."""
+    folders = (workspace.settings.home / "runs").glob("*")
+    found = [Run(folder) for folder in folders if NAME.fullmatch(folder.name)]
+    return sorted(found, key=lambda run: run.facts()["finished_at"], reverse=True)
 
 
 def live(transaction: Transaction, task: Relation) -> predictions.LiveRun:
@@ -90,3 +50,62 @@ def live(transaction: Transaction, task: Relation) -> predictions.LiveRun:
     if run is None:
         raise NotReadyError(f"No run is published for {task}. Run `mirlink train --task {task}`.")
     return run
+
+
+def listing(workspace: Workspace) -> pd.DataFrame:
+    """A row for each run, with its metrics beside popularity's, without twin names if it had any.
+
+    Its `status` is `published`, `previous` (what a rollback restores), `rejected` or `saved`.
+    """
+    statuses, rows = _spared(workspace), []
+    for facts in (run.facts() for run in saved(workspace)):
+        otherwise = "saved" if facts["gate"]["passed"] or not facts["gated"] else "rejected"
+        row = facts | {"status": statuses.get(facts["run"], otherwise)}
+        ours, baseline = headline(facts["metrics"][0]), headline(facts["metrics"][-1])
+        rows.append(row | ours | {f"popularity_{name}": baseline[name] for name in METRICS})
+    return pd.DataFrame(rows, columns=[*_COLUMNS, *METRICS, *(f"popularity_{m}" for m in METRICS)])
+
+
+def details(workspace: Workspace, name: str) -> dict[str, Any]:
+    """A run's row of the listing, and its whole record."""
+    facts = existing(workspace, name).facts()
+    row = listing(workspace).set_index("run").loc[name]
+    listed = {str(key): value for key, value in row.items()}
+    return {"run": name, **listed, **facts, "methods": methods.paragraph(facts)}
+
+
+@contextmanager
+def turn(workspace: Workspace) -> Iterator[None]:
+    """Whoever adds a run holds this, so two trainings never overlap and any draft is a dead one."""
+    folder = workspace.folder("runs")
+    lock = FileLock(folder / ".training.lock", is_singleton=True)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        log.info("Waiting for another training in this workspace to end")
+        lock.acquire()
+    try:
+        disk.sweep(folder)
+        yield
+    finally:
+        lock.release()
+
+
+def holding(workspace: Workspace) -> FileLock:
+    """While this is held, no run is published or pruned."""
+    return FileLock(workspace.folder("runs") / ".publishing.lock", is_singleton=True)
+
+
+def prune(workspace: Workspace) -> None:
+    with holding(workspace):
+        table, spared = listing(workspace), _spared(workspace)
+        for name in table["run"][table.groupby("task").cumcount() >= KEPT]:
+            if name not in spared:
+                log.info("Pruning the run %s, since %d newer ones are kept", name, KEPT)
+                disk.discard(named(workspace, name).folder)
+
+
+def _spared(workspace: Workspace) -> dict[str, str]:
+    published = workspace.database.read(predictions.live_runs, empty_ok=True).values()
+    previous = {name: "previous" for run in published for name in run.earlier[:1]}
+    return previous | {run.run: "published" for run in published}

@@ -9,13 +9,25 @@ from mirlink.cypher.database import Transaction
 from mirlink.cypher.predictions import LiveRun
 
 HYPOTHESES = "Scores are research hypotheses, not findings."
+METRICS = {
+    "mrr": "MRR",
+    "hits10": "Hits@10",
+    "precision20": "Precision@20",
+    "auc": "AUC",
+    "ap": "AP",
+}
 
 
-def advice(transaction: Transaction, run: LiveRun, node: Node, known: int) -> list[str]:
-    """`known` is the node's number of known links."""
+def headline(metrics: dict[str, Any]) -> dict[str, float]:
+    """The `METRICS`, without the test links that were in training under twin names."""
+    return {name: metrics.get(f"{name}_no_twins", metrics[name]) for name in METRICS}
+
+
+def advice(transaction: Transaction, run: LiveRun, node: Node) -> list[str]:
     task = task_of(node.type)
-    partner = spelled(task.tail if node.type == task.head else task.head)
-    lines = [f"{HYPOTHESES} {_meaning(run.facts['protocol'])}"]
+    known = len(nodes.partners(transaction, task, node))
+    partner = spelled(task.other(node.type))
+    lines = [f"{HYPOTHESES} {meaning(run.facts['protocol'])}"]
     if not known and _nothing_to_go_on(transaction, node):
         lines.append(
             f"There is nothing to go on for {node.name}: it is in no vocabulary, and no path joins "
@@ -46,7 +58,7 @@ def testing(protocol: str) -> str:
     return "Tested on a random tenth of the links."
 
 
-def _meaning(protocol: str) -> str:
+def meaning(protocol: str) -> str:
     if protocol == "temporal":
         return "A score is the chance of a report by the time the known links grow by a quarter."
     return "A score is the chance that such a pair was among the 10% of links held out in testing."

@@ -1,10 +1,13 @@
 """A workspace: its database, its data files and its resolver, each opened when first needed."""
 
+import logging
 from dataclasses import dataclass
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Self
 
-from mirlink.core.errors import InputError
+from mirlink.core import disk, formats
+from mirlink.core.errors import BrokenDatabaseError, InputError
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.settings import Settings
@@ -13,6 +16,11 @@ from mirlink.cypher.database import Database
 from mirlink.cypher.server import ManagedServer
 from mirlink.loaders import mapping, vocabularies
 from mirlink.loaders.files import DataFiles
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = {"own": 20, "managed": 2}
+"""A cluster may need time to elect a leader; the managed server is up or it is not."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,9 @@ class Workspace:
         self.settings = settings or Settings.from_environment()
         self.data = DataFiles(self.settings.cache, self.settings.data_url, self.settings.data_dir)
         self._server = ManagedServer(self.settings)
+        self._marker = self.settings.home / "workspace.json"
+        if self._marker.exists():
+            formats.require("workspace", disk.read_json(self._marker)["format"], self.settings.home)
 
     def __enter__(self) -> Self:
         return self
@@ -44,9 +55,25 @@ class Workspace:
     def database(self) -> Database:
         if self.settings.own_server:
             way_out = "Check the server, and NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."
-            return Database(self.settings.own_server, way_out)
-        way_out = f"Run `mirlink db start`. Its password is read from {self._server.password_file}."
-        return Database(self._server.start(), way_out)
+            return Database(self.settings.own_server, way_out, _RETRY_SECONDS["own"])
+        database = self._managed_database()
+        try:
+            database.state()
+        except BrokenDatabaseError:
+            log.info("Neo4j has given up on its store. Restarting it, so that it recovers.")
+            database.close()
+            self._server.stop()
+            return self._managed_database()
+        return database
+
+    def folder(self, name: str = "") -> Path:
+        """The workspace, or a folder in it, made if it is missing."""
+        self.settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if not self._marker.exists():
+            disk.write_json(self._marker, {"format": formats.VERSIONS["workspace"]})
+        folder = self.settings.home / name
+        folder.mkdir(exist_ok=True)
+        return folder
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -79,6 +106,11 @@ class Workspace:
         else:
             self.close()
             self._server.erase()
+
+    def _managed_database(self) -> Database:
+        self.folder()
+        way_out = f"Run `mirlink db start`. Its password is read from {self._server.password_file}."
+        return Database(self._server.start(), way_out, _RETRY_SECONDS["managed"])
 
     def _managed_server(self) -> ManagedServer:
         if self.settings.own_server:

@@ -1,12 +1,14 @@
 """What the commands share. They import the rest only when they run, so that help is instant."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from mirlink.core.errors import InputError
 from mirlink.core.schema import TASKS
 from mirlink.core.settings import Settings
 
@@ -14,6 +16,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from mirlink.workspace import Workspace
+
+F = TypeVar("F", bound=Callable[..., None])
+
+MODEL_HELP = (
+    "mirlink, couplemda, gonnmda, mignn2cds or a baseline. "
+    "Options follow a colon, as in couplemda:width=64."
+)
 
 format_option = click.option(
     "--format",
@@ -43,6 +52,21 @@ from_option = click.option(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Your edited copy of the dataset's folder.",
 )
+
+
+def training_options(command: F) -> F:
+    """`--task`, `--model`, `--seed` and `--device`."""
+    model = click.option("--model", default="mirlink", show_default=True, help=MODEL_HELP)
+    seed = click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
+    return task_option(model(seed(device_option(command))))
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Go on only with the user's word, given at the terminal or as --yes."""
+    if not yes:
+        if not sys.stdin.isatty():
+            raise InputError(f"{question} Add --yes to go ahead.")
+        click.confirm(question, abort=True, err=True)
 
 
 def workspace(mapping: Path | None = None) -> "Workspace":

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from mirlink.cli.common import format_option, from_option, mapping_option, show, workspace
+from mirlink.core import disk
 from mirlink.core.errors import InputError
 from mirlink.core.schema import LABELS
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
 @click.option(
     "--skipped",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the skipped rows in this new CSV file.",
+    help="Save the skipped rows in this new CSV or xlsx file.",
 )
 @mapping_option
 @click.option(
@@ -60,12 +61,11 @@ def load(
     """
     from mirlink import loading, parsing
     from mirlink.core.graph import Identity
-    from mirlink.loaders.columns import Layout
     from mirlink.loaders.datasets import DATASETS
 
     identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
-    options = parsing.FileOptions(
-        relation, source, sheet, _separator(separator), encoding, Layout(_two(columns), header)
+    options = parsing.FileOptions.typed(
+        relation, source, sheet, separator, encoding, columns, header
     )
     if what in DATASETS and options != parsing.FileOptions():
         raise InputError(
@@ -75,10 +75,8 @@ def load(
         raise InputError(f"{what} is neither a file nor a dataset ({', '.join(DATASETS)}).")
     if what not in DATASETS and edited:
         raise InputError("--from is for datasets. Give a file by its path alone.")
-    if skipped and (skipped.exists() or not skipped.parent.is_dir()):
-        raise InputError(
-            f"--skipped needs a new file in a folder that exists, and {skipped} is not."
-        )
+    if skipped:
+        disk.require_new(skipped)
     try:
         if what in DATASETS:
             loaded = loading.load_dataset(workspace(mapping), what, identity, edited, dry_run)
@@ -102,7 +100,11 @@ def list_sources(style: str) -> None:
     """Show how many pairs of each relation each source supports."""
     from mirlink import loading
 
-    show(loading.sources(workspace()), style, ["source", "relation", "pairs", "changed_at"])
+    show(
+        loading.sources(workspace()),
+        style,
+        ["source", "relation", "pairs", "version", "changed_at"],
+    )
 
 
 @sources.command()
@@ -134,27 +136,7 @@ def resolve(names: tuple[str, ...], kind: str, mapping: Path | None, style: str)
 
 
 def _save(rows: "pd.DataFrame", path: Path | None) -> None:
-    from mirlink.cli import output
+    from mirlink.core import tables
 
     if path:
-        with path.open("x", encoding="utf-8", newline="") as file:
-            output.write_csv(rows, file)
-
-
-def _two(columns: str | None) -> tuple[str, str] | None:
-    if columns is None:
-        return None
-    if columns.count(",") != 1:
-        raise InputError(
-            "--columns takes two columns, as in --columns 2,1 or --columns miRNA,Disease."
-        )
-    head, tail = columns.split(",")
-    return head.strip(), tail.strip()
-
-
-def _separator(text: str | None) -> str | None:
-    if text in ("tab", r"\t"):
-        return "\t"
-    if text is not None and (len(text) != 1 or text in '"\r\n'):
-        raise InputError("--separator takes one character, or `tab`.")
-    return text
+        tables.save(rows, path)

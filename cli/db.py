@@ -1,13 +1,12 @@
 """`mirlink db`."""
 
-import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from mirlink.cli.common import format_option, notify, show, workspace
-from mirlink.core.errors import InputError
+from mirlink.cli.common import confirm, format_option, notify, show, workspace
 
 if TYPE_CHECKING:
     from mirlink.workspace import Workspace
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 @click.group()
 def db() -> None:
-    """Start, stop, inspect or empty the database."""
+    """Start, stop, inspect, empty, back up or restore the database."""
 
 
 @db.command()
@@ -51,13 +50,35 @@ def status(style: str) -> None:
 def reset(yes: bool) -> None:
     """Delete the graph and its predictions. Saved runs stay."""
     opened = workspace()
-    place = opened.settings.own_server.uri if opened.settings.own_server else opened.settings.home
-    if not yes:
-        if not sys.stdin.isatty():
-            raise InputError(f"This deletes mirlink's graph in {place}. Add --yes to go ahead.")
-        click.confirm(f"Delete mirlink's graph in {place}?", abort=True, err=True)
+    confirm(f"Delete mirlink's graph in {_place(opened)}?", yes)
     opened.reset()
     notify("The database is empty.")
+
+
+@db.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Save the graph, its evidence, the runs and the schedules in a new file."""
+    from mirlink import backups
+
+    backups.back_up(workspace(), file)
+    notify(f"Saved {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+
+
+@db.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--yes", "-y", is_flag=True, help="Replace what the workspace holds, without asking.")
+def restore(file: Path, yes: bool) -> None:
+    """Restore a backup. If the workspace is not empty, this asks first."""
+    from mirlink import backups
+
+    opened = workspace()
+    backups.restore(opened, file, lambda held: confirm(f"Replace {held} in {_place(opened)}?", yes))
+    notify(f"Restored {file}.")
+
+
+def _place(opened: "Workspace") -> object:
+    return opened.settings.own_server.uri if opened.settings.own_server else opened.settings.home
 
 
 def _show_status(opened: "Workspace", style: str) -> None:

@@ -1,15 +1,12 @@
 """`mirlink query`, `metapaths` and `paths`."""
 
 import json
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from mirlink.cli.common import format_option, notify, show, workspace
+from mirlink.cli.common import F, format_option, notify, show, workspace
 from mirlink.core.errors import InputError
-
-F = TypeVar("F", bound=Callable[..., None])
 
 
 def _choosing_paths(command: F) -> F:

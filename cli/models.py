@@ -2,16 +2,19 @@
 
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from mirlink.cli.common import (
+    MODEL_HELP,
     device_option,
     format_option,
     from_option,
     notify,
     show,
     task_option,
+    training_options,
     workspace,
 )
 from mirlink.core.errors import InputError
@@ -19,34 +22,39 @@ from mirlink.core.schema import TASKS
 
 HEADLINE = ("auc", "ap", "mrr", "hits10", "precision20")
 PREDICTION_COLUMNS = ("score", "rank", "popularity_rank", "lift", "stability", "novelty")
-_MODEL_HELP = (
-    "mirlink, couplemda, gonnmda, mignn2cds or a baseline. "
-    "Options follow a colon, as in couplemda:width=64."
-)
 
 
 @click.command()
-@task_option
-@click.option("--model", default="mirlink", show_default=True, help=_MODEL_HELP)
-@click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)
-@device_option
+@training_options
 @click.option("--publish/--no-publish", default=True, help="Whether its predictions go live.")
+@click.option(
+    "--snapshot",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Train on this file from `mirlink export`, with no database.",
+)
+@click.option("--out", type=click.Path(path_type=Path), help="With --snapshot: the run's folder.")
 @format_option
-def train(task: str, model: str, seed: int, device: str, publish: bool, style: str) -> None:
+def train(task: str, snapshot: Path | None, out: Path | None, style: str, **chosen: Any) -> None:
     """Test a model on held-out links, train it on all, save the run and publish it."""
+    if bool(snapshot) != bool(out):
+        raise InputError("--snapshot and --out go together: the file to read, and a new folder.")
     import pandas as pd
 
-    from mirlink import training
+    from mirlink import learning
     from mirlink.cli import output
 
-    trained = training.train(
-        workspace(), training.TrainOptions(TASKS[task], model, seed, device, publish)
-    )
+    options = learning.TrainOptions(TASKS[task], **chosen)
+    if snapshot and out:
+        trained = learning.learn_elsewhere(snapshot, options, out)
+    else:
+        from mirlink import training
+
+        trained = training.train(workspace(), options)
     output.write_table(output.with_spreads(trained.metrics, HEADLINE), sys.stderr)
-    show(
-        pd.DataFrame([{"run": trained.run, "model": trained.model, "status": trained.status}]),
-        style,
-    )
+    if not trained.verdict.passed:
+        notify(f"Take care: {trained.verdict.reason}")
+    row = {"run": trained.run, "model": trained.model, "status": trained.status}
+    show(pd.DataFrame([row]), style)
 
 
 @click.command()
@@ -109,7 +117,7 @@ def explain(first: str, second: str, limit: int, style: str) -> None:
 )
 @from_option
 @task_option
-@click.option("--model", "models", multiple=True, help=f"May be repeated. {_MODEL_HELP}")
+@click.option("--model", "models", multiple=True, help=f"May be repeated. {MODEL_HELP}")
 @click.option(
     "--protocol",
     default="paper",

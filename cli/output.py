@@ -1,6 +1,5 @@
 """Rows as a table, CSV or JSON."""
 
-import json
 import sys
 from collections.abc import Sequence
 from typing import Any, TextIO
@@ -8,6 +7,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from mirlink.core.names.text import one_line
+from mirlink.core.tables import write_csv
 
 _LISTED_IN_TABLES = 4
 _CHUNK_ROWS = 200_000
@@ -34,13 +34,6 @@ def write_json(rows: pd.DataFrame, stream: TextIO) -> None:
     stream.write("]\n")
 
 
-def write_csv(rows: pd.DataFrame, stream: TextIO) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    cells = {name: _csv_column(rows[name]) for name in rows.columns}
-    header = pd.Series(rows.columns, dtype=object).map(_csv_cell).tolist()
-    pd.DataFrame(cells).to_csv(stream, index=False, header=header, lineterminator="\n")
-
-
 def write_table(rows: pd.DataFrame, stream: TextIO) -> None:
     columns = []
     for name in rows.columns:
@@ -64,19 +57,6 @@ def with_spreads(summary: pd.DataFrame, metrics: Sequence[str]) -> pd.DataFrame:
             lines.append(line)
     table = pd.DataFrame(lines)
     return table if "auc_no_twins" in summary else table.drop(columns="test pairs")
-
-
-def _csv_column(values: "pd.Series[Any]") -> "pd.Series[Any]":
-    if values.dtype == object:  # `map` would turn whole numbers beside a null into floats.
-        return pd.Series([_csv_cell(value) for value in values], values.index, object)
-    return values if pd.api.types.is_numeric_dtype(values) else values.map(_csv_cell)
-
-
-def _csv_cell(value: Any) -> Any:
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    runs_as_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if runs_as_formula else value
 
 
 def _table_cell(value: Any) -> str:

@@ -15,11 +15,12 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), default=8050
 @click.command()
 @host_option
 @port_option
-def serve(host: str, port: int) -> None:
+@click.option("--schedule", is_flag=True, help="Also be the worker that runs the schedules' jobs.")
+def serve(host: str, port: int, schedule: bool) -> None:
     """Serve the dashboard."""
     from mirlink.dashboard import server
 
-    server.serve(workspace(), host, port)
+    server.serve(workspace(), host, port, schedule)
 
 
 @click.command()

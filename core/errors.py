@@ -1,5 +1,11 @@
 """The errors that a user can cause or cure. Each message gives the cause and the way out."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mirlink.core.schema import Node
+
 
 class MirlinkError(Exception):
     """Shown to the user as it is, without a traceback."""
@@ -12,6 +18,10 @@ class InputError(MirlinkError):
 class UnknownNameError(InputError):
     """A name that means no node of the graph, or more than one."""
 
+    def __init__(self, message: str, suggestions: Sequence["Node"] = ()) -> None:
+        super().__init__(message)
+        self.suggestions = suggestions
+
 
 class DownloadError(MirlinkError):
     """Something that had to be fetched could not be."""
@@ -19,6 +29,10 @@ class DownloadError(MirlinkError):
 
 class DatabaseError(MirlinkError):
     """Neo4j is down, refuses the connection, or holds something that mirlink must not touch."""
+
+
+class BrokenDatabaseError(DatabaseError):
+    """Neo4j runs, but has given up on its store, as it does when the disk fills."""
 
 
 class NotReadyError(MirlinkError):

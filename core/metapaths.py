@@ -58,8 +58,7 @@ def derive(
         here = path.types[-1]
         for relation in ordered:
             if here in (relation.head, relation.tail):
-                there = relation.tail if here == relation.head else relation.head
-                longer = Metapath((*path.types, there), (*path.relations, relation))
+                longer = Metapath((*path.types, relation.other(here)), (*path.relations, relation))
                 yield from extend(longer, remaining - 1)
 
     walks = (path for length in hops for path in extend(Metapath((start,), ()), length))

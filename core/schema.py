@@ -37,6 +37,10 @@ class Relation:
         """The relationship type in Neo4j."""
         return self.name.upper().replace("-", "_")
 
+    def other(self, node_type: str) -> str:
+        """The type at the far end from this one."""
+        return self.tail if node_type == self.head else self.head
+
     def __str__(self) -> str:
         return self.name
 
@@ -70,6 +74,8 @@ IS_A = Relation("is-a", "disease", "disease")
 RELATIONS = {r.name: r for r in (*BIOLOGICAL, MIRNA_DISEASE, CIRCRNA_DRUG, IS_A)}
 TASKS = {r.name: r for r in (MIRNA_DISEASE, CIRCRNA_DRUG)}
 """The relations that models predict."""
+TOP_FOR_TAIL, TOP_FOR_HEAD = 100, 20
+"""How many of a disease's or drug's candidates are PREDICTED, and of a miRNA's or circRNA's."""
 
 
 def relation_named(name: str) -> Relation:
@@ -79,6 +85,18 @@ def relation_named(name: str) -> Relation:
         if spelling in RELATIONS:
             return RELATIONS[spelling]
     raise InputError(f"There is no relation {name!r}. Choose from: {', '.join(RELATIONS)}.")
+
+
+def task_named(name: str) -> Relation:
+    if (relation := relation_named(name)) not in TASKS.values():
+        raise InputError(f"No model predicts {relation}. Choose from: {', '.join(TASKS)}.")
+    return relation
+
+
+def node_type(name: str) -> str:
+    if name.lower() not in LABELS:
+        raise InputError(f"There is no node type {name!r}. Choose from: {', '.join(LABELS)}.")
+    return name.lower()
 
 
 def task_of(kind: str) -> Relation:

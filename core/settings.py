@@ -53,6 +53,21 @@ class Settings:
             else None,
         )
 
+    def environment(self) -> dict[str, str]:
+        """The environment in which another process gets these settings."""
+        own = self.own_server
+        variables = {
+            "MIRLINK_HOME": self.home,
+            "MIRLINK_CACHE_DIR": self.cache,
+            "MIRLINK_DATA_DIR": self.data_dir,
+            "MIRLINK_DATA_URL": self.data_url,
+            "NEO4J_URI": own and own.uri,
+            "NEO4J_USERNAME": own and own.username,
+            "NEO4J_PASSWORD": own and own.password,
+            "NEO4J_DATABASE": own and own.database,
+        }
+        return os.environ | {name: str(value or "") for name, value in variables.items()}
+
 
 def _folder(variable: str) -> Path | None:
     value = os.environ.get(variable)

@@ -6,10 +6,12 @@ A read takes the same lock to look at the revision, before and after its work, a
 the two differ. Readers never hold the lock while they work, and writers hold it only to commit.
 """
 
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 import neo4j
 import pandas as pd
@@ -22,15 +24,16 @@ from neo4j.exceptions import (
     SessionExpired,
 )
 
-from mirlink.core.errors import DatabaseError, InputError, NotReadyError
+from mirlink.core import formats
+from mirlink.core.errors import BrokenDatabaseError, DatabaseError, InputError, NotReadyError
 from mirlink.core.graph import Identity
 from mirlink.core.schema import LABELS, Node, Relation
 from mirlink.core.settings import Connection
 
 T = TypeVar("T")
 
-FORMAT = 1
 READ_SECONDS = 60
+LONG_SECONDS = 1800
 _READ_ATTEMPTS = 10
 _BATCH_ROWS = 20_000
 
@@ -49,10 +52,15 @@ class State:
     revision: int = 0
 
 
+class Statement(NamedTuple):
+    text: str
+    parameters: dict[str, Any]
+
+
 class Transaction:
     """Runs statements. Values go in as parameters; labels and types come from the schema."""
 
-    def __init__(self, raw: neo4j.Transaction | neo4j.ManagedTransaction, state: State) -> None:
+    def __init__(self, raw: neo4j.ManagedTransaction, state: State) -> None:
         self.raw = raw
         self.state = state
         self.changed = False
@@ -64,8 +72,11 @@ class Transaction:
         return rows
 
     def table(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
+        """The table remembers its statement, in `attrs["cypher"]`."""
         result = self.raw.run(statement, parameters)
-        return pd.DataFrame(result.values(), columns=list(result.keys()))
+        table = pd.DataFrame(result.values(), columns=list(result.keys()))
+        table.attrs["cypher"] = [Statement(statement, parameters)]
+        return table
 
     def for_each(self, rows: list[Any], statement: str, /, **parameters: Any) -> None:
         """Run a statement for each `row`, in batches."""
@@ -80,13 +91,44 @@ def pattern(relation: Relation, edge_type: str | None = None) -> str:
     return f"(head:{head})-[edge:{edge_type or relation.type}]->(tail:{tail})"
 
 
+def own(*variables: str) -> str:
+    """The condition that mirlink wrote these nodes. On a shared server, others may have too."""
+    return " AND ".join(f"{variable}.listed_by IS NOT NULL" for variable in variables)
+
+
 def sides(relation: Relation, node: Node) -> tuple[str, str]:
     """The node's variable in the relation's `pattern`, and its partner's."""
     return ("head", "tail") if node.type == relation.head else ("tail", "head")
 
 
+def _is_about_tls(error: BaseException) -> bool:
+    return "CERTIFICATE_VERIFY_FAILED" in "".join(traceback.format_exception(error))
+
+
+class _RollbackError(Exception):
+    """Carries an outcome out of a transaction, which the driver then rolls back."""
+
+
+def _rolled_back(
+    execute: Callable[..., object],
+    work: Callable[[neo4j.ManagedTransaction], T],
+    seconds: float | None = None,
+) -> T:
+    """Run `work` under the driver's retries, as `execute` does, but never commit it."""
+
+    @neo4j.unit_of_work(timeout=seconds)
+    def attempt(raw: neo4j.ManagedTransaction) -> NoReturn:
+        raise _RollbackError(work(raw))
+
+    try:
+        execute(attempt)
+    except _RollbackError as carrier:
+        outcome = carrier.args[0]
+    return cast(T, outcome)
+
+
 class Database:
-    def __init__(self, connection: Connection, way_out: str) -> None:
+    def __init__(self, connection: Connection, way_out: str, retry_seconds: float) -> None:
         """`way_out` is what to tell a user whose server is down or refuses the password."""
         self.connection = connection
         self._way_out = way_out
@@ -95,7 +137,7 @@ class Database:
                 connection.uri,
                 auth=(connection.username, connection.password),
                 connection_timeout=10,
-                max_transaction_retry_time=15,
+                max_transaction_retry_time=retry_seconds,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -121,6 +163,10 @@ class Database:
         empty_ok: bool = False,
     ) -> T:
         """Run `work` on one revision of the graph, in a transaction that is rolled back."""
+
+        def attempt(state: State, raw: neo4j.ManagedTransaction) -> T:
+            return work(Transaction(raw, state))
+
         with self._session() as session, self._session(neo4j.READ_ACCESS) as reader:
             state = self._settled_state(session)
             for _ in range(_READ_ATTEMPTS):
@@ -129,16 +175,15 @@ class Database:
                         "The database is empty. Load a graph first: `mirlink load human`."
                     )
                 before = state
-                raw = reader.begin_transaction(timeout=seconds)
                 try:
-                    outcome = work(Transaction(raw, before))
-                except Exception:
+                    outcome = _rolled_back(reader.execute_read, partial(attempt, before), seconds)
+                except Exception as error:
                     # Half of a commit can make any work fail; only a settled failure counts.
-                    if (state := self._settled_state(session)) == before:
+                    if isinstance(error, DriverError) or (
+                        (state := self._settled_state(session)) == before
+                    ):
                         raise
                     continue
-                finally:
-                    raw.close()
                 if (state := self._settled_state(session)) == before:
                     return outcome
         raise DatabaseError("The graph kept changing while it was read. Try again in a moment.")
@@ -146,7 +191,7 @@ class Database:
     def write(self, work: Callable[[Transaction], T], dry_run: bool = False) -> T:
         """Run `work` as the only writer, in one transaction: all of it lands, or none."""
 
-        def exclusively(raw: neo4j.Transaction | neo4j.ManagedTransaction) -> T:
+        def exclusively(raw: neo4j.ManagedTransaction) -> T:
             raw.run("MERGE (lock:Mirlink {id: 'writer'}) SET lock.held = true REMOVE lock.held")
             identity = raw.run(f"MATCH {_MARKER} RETURN marker.identity").value()[0]
             transaction = Transaction(raw, State(identity and Identity(identity)))
@@ -162,13 +207,9 @@ class Database:
         with self._session() as session:
             if self._settled_state(session).identity is None:
                 self._initialise(session)
-            if not dry_run:
-                return session.execute_write(exclusively)
-            raw = session.begin_transaction()
-            try:
-                return exclusively(raw)
-            finally:
-                raw.close()
+            if dry_run:
+                return _rolled_back(session.execute_write, exclusively)
+            return session.execute_write(exclusively)
 
     def _initialise(self, session: neo4j.Session) -> None:
         def run(statement: str) -> None:
@@ -179,26 +220,22 @@ class Database:
                 f"CREATE CONSTRAINT mirlink_{label.lower()}_id IF NOT EXISTS "
                 f"FOR (node:{label}) REQUIRE node.id IS UNIQUE"
             )
-        run(f"MERGE {_MARKER} ON CREATE SET marker.format = {FORMAT}, marker.revision = 0")
+        version = formats.VERSIONS["graph"]
+        run(f"MERGE {_MARKER} ON CREATE SET marker.format = {version}, marker.revision = 0")
 
     def _settled_state(self, session: neo4j.Session) -> State:
         """The marker, read at a moment when no commit is half done."""
-        raw = session.begin_transaction()
-        try:
-            markers = raw.run(_TOUCH_MARKER, step=0).values()
-            if not markers:
-                self._refuse_foreign_graph(raw)
-                return State()
-        finally:
-            raw.close()
-        version, identity, revision = markers[0]
-        if version > FORMAT:
-            raise DatabaseError(
-                f"This graph has format {version}, from a newer mirlink. Upgrade to open it."
-            )
-        return State(identity and Identity(identity), revision)
 
-    def _refuse_foreign_graph(self, raw: neo4j.Transaction) -> None:
+        def look(raw: neo4j.ManagedTransaction) -> State:
+            for version, identity, revision in raw.run(_TOUCH_MARKER, step=0).values():
+                formats.require("graph", version, self.connection.uri)
+                return State(identity and Identity(identity), revision)
+            self._refuse_foreign_graph(raw)
+            return State()
+
+        return _rolled_back(session.execute_write, look)
+
+    def _refuse_foreign_graph(self, raw: neo4j.ManagedTransaction) -> None:
         found = raw.run(
             f"MATCH (node:{'|'.join(LABELS.values())}) WHERE NOT EXISTS {{ {_MARKER} }} "
             "RETURN labels(node)[0] LIMIT 1"
@@ -233,7 +270,8 @@ class Database:
                 f"{server} refused the password of {self.connection.username!r}. {self._way_out}"
             ) from error
         except (ServiceUnavailable, SessionExpired) as error:
-            raise DatabaseError(f"{server} does not answer. {self._way_out}") from error
+            cause = " with a certificate that is trusted" if _is_about_tls(error) else ""
+            raise DatabaseError(f"{server} does not answer{cause}. {self._way_out}") from error
         except ConfigurationError as error:
             raise DatabaseError(f"{server} is not a usable address: {error}") from error
         except Neo4jError as error:
@@ -243,6 +281,11 @@ class Database:
                 raise DatabaseError(
                     f"{server} has too little memory for this, and nothing was changed. Give it a "
                     "larger heap (MIRLINK_NEO4J_HEAP=8g, after `mirlink db stop`)."
+                ) from error
+            if str(error.code).startswith("Neo.DatabaseError") or "Unavailable" in str(error.code):
+                raise BrokenDatabaseError(
+                    f"{server} cannot use its store, as happens when its disk is full. Check the "
+                    f"free space and try again. It reports: {error.message}"
                 ) from error
             raise DatabaseError(f"{server} reports: {error.message}") from error
         except DriverError as error:

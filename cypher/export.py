@@ -6,7 +6,7 @@ import pandas as pd
 
 from mirlink.core.graph import Graph, node_table
 from mirlink.core.schema import LABELS, Node, Relation
-from mirlink.cypher.database import Transaction, pattern
+from mirlink.cypher.database import Transaction, own, pattern
 
 Ids = Mapping[str, set[str]]
 """Node ids by type."""
@@ -32,8 +32,9 @@ def edges(
 ) -> pd.DataFrame:
     # One record of whole columns crosses Bolt several times faster than a record for each edge.
     [[head_ids, tail_ids, pmids]] = transaction.rows(
-        f"MATCH {pattern(relation)} WHERE {_among('head', heads)} AND {_among('tail', tails)} "
-        "RETURN collect(head.id), collect(tail.id), collect(coalesce(edge.pmids, []))",
+        f"""MATCH {pattern(relation)}
+        WHERE {_among("head", heads)} AND {_among("tail", tails)} AND edge.pmids IS NOT NULL
+        RETURN collect(head.id), collect(tail.id), collect(edge.pmids)""",
         head=heads,
         tail=tails,
     )
@@ -67,4 +68,4 @@ def _nodes(transaction: Transaction, kind: str, ids: list[str] | None) -> pd.Dat
 
 
 def _among(variable: str, ids: list[str] | None) -> str:
-    return f"{variable}.id IS NOT NULL" if ids is None else f"{variable}.id IN ${variable}"
+    return own(variable) + ("" if ids is None else f" AND {variable}.id IN ${variable}")

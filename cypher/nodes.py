@@ -1,16 +1,17 @@
 """Looking at nodes and their known edges."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from mirlink.core.schema import LABELS, RELATIONS, Node, Relation
-from mirlink.cypher.database import Transaction, pattern, sides
+from mirlink.core.schema import IS_A, LABELS, RELATIONS, Node, Relation
+from mirlink.cypher.database import Transaction, own, pattern, sides
 
 
 def by_ids(transaction: Transaction, kind: str, keys: list[str]) -> list[Node]:
     rows = transaction.rows(
-        f"MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys "
+        f"MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys AND {own('node')} "
         "RETURN node.id, node.name ORDER BY node.id",
         keys=keys,
     )
@@ -25,22 +26,80 @@ def properties(transaction: Transaction, node: Node) -> dict[str, Any]:
 def catalogue(transaction: Transaction, kind: str) -> pd.DataFrame:
     """Every node of a type: `id`, `name`, `synonyms` and its number of known edges, `degree`."""
     [[rows]] = transaction.rows(
-        f"""MATCH (node:{LABELS[kind]}) WHERE node.listed_by IS NOT NULL
+        f"""MATCH (node:{LABELS[kind]}) WHERE {own("node")}
         RETURN collect([node.id, node.name, node.synonyms,
                         COUNT {{ (node)--() }} - COUNT {{ (node)-[:PREDICTED]-() }}])"""
     )
     return pd.DataFrame(rows, columns=["id", "name", "synonyms", "degree"])
 
 
-def known(transaction: Transaction, relation: Relation, node: Node) -> pd.DataFrame:
-    """A node's partners in a relation, the best documented first."""
+def partners(transaction: Transaction, relation: Relation, node: Node) -> list[str]:
+    """The ids of the nodes that this one has a known link with."""
     this, other = sides(relation, node)
+    statement = f"MATCH {pattern(relation)} WHERE {this}.id = $key RETURN collect({other}.id)"
+    return list(transaction.rows(statement, key=node.id)[0][0])
+
+
+def links(
+    transaction: Transaction,
+    kind: str,
+    keys: list[str],
+    relations: Sequence[Relation],
+    subtypes: bool = False,
+) -> pd.DataFrame:
+    """The known links of these nodes, or of them and their subtypes, the best documented first."""
+    below = f"<-[:{IS_A.type}*0..]-(node)" if subtypes else ""
     return transaction.table(
-        f"""MATCH {pattern(relation)} WHERE {this}.id = $key
-        RETURN {other}.id AS id, {other}.name AS name, edge.sources AS sources, edge.pmids AS pmids
-        ORDER BY size(pmids) DESC, name""",
-        key=node.id,
+        f"""MATCH (asked:{LABELS[kind]}){below} WHERE asked.id IN $keys
+        WITH DISTINCT {"node" if subtypes else "asked AS node"}
+        MATCH (node)-[edge:{"|".join(relation.type for relation in relations)}]-(partner)
+        WHERE edge.pmids IS NOT NULL
+        RETURN node.id AS node, node.name AS node_name, toLower(labels(partner)[0]) AS type,
+               partner.id AS id, partner.name AS name, size(edge.pmids) AS papers,
+               edge.pmids AS pmids, edge.sources AS sources, coalesce(edge.arms, []) AS arms
+        ORDER BY papers DESC, name, node_name""",
+        keys=keys,
     )
+
+
+def evidence(transaction: Transaction, relation: Relation, head: Node, tail: Node) -> pd.DataFrame:
+    """Each report of a link, the latest first. A pair that is not known has none."""
+    return transaction.table(
+        f"""MATCH {pattern(relation)} WHERE head.id = $head AND tail.id = $tail
+        UNWIND [entry IN edge.evidence | split(entry, '\\t')] AS report
+        RETURN report[0] AS source, toInteger(report[1]) AS pmid,
+               report[2] AS {relation.head}_as_written, report[3] AS {relation.tail}_as_written,
+               report[4] AS arm
+        ORDER BY coalesce(pmid, 0) DESC""",
+        head=head.id,
+        tail=tail.id,
+    )
+
+
+def relatives(transaction: Transaction, node: Node) -> dict[str, list[Node]]:
+    """A disease's parents and subtypes, or a miRNA's family."""
+    label = LABELS[node.type]
+    patterns = {
+        "disease": {
+            "Part of": f"(node)-[:{IS_A.type}]->(other)",
+            "Subtypes": f"(node)<-[:{IS_A.type}]-(other)",
+        },
+        "mirna": {
+            "Family": f"""(other:{label}) WHERE other <> node AND (other.family = node.family
+                OR other.id IN node.members OR node.id IN other.members)"""
+        },
+    }
+    return {
+        kinship: [
+            Node(node.type, *row)
+            for row in transaction.rows(
+                f"""MATCH (node:{label} {{id: $key}}) MATCH {found}
+                RETURN other.id, other.name ORDER BY other.name""",
+                key=node.id,
+            )
+        ]
+        for kinship, found in patterns.get(node.type, {}).items()
+    }
 
 
 def best_studied(transaction: Transaction, relation: Relation, limit: int) -> list[Node]:
@@ -54,11 +113,13 @@ def best_studied(transaction: Transaction, relation: Relation, limit: int) -> li
     return [Node(relation.tail, *row) for row in rows]
 
 
-def node_counts(transaction: Transaction) -> dict[str, int]:
-    statements = {kind: f"MATCH (:{label}) RETURN count(*)" for kind, label in LABELS.items()}
-    return {kind: transaction.rows(statement)[0][0] for kind, statement in statements.items()}
-
-
-def edge_counts(transaction: Transaction) -> dict[Relation, int]:
-    statements = {r: f"MATCH ()-[:{r.type}]->() RETURN count(*)" for r in RELATIONS.values()}
-    return {r: transaction.rows(statement)[0][0] for r, statement in statements.items()}
+def census(transaction: Transaction) -> pd.DataFrame:
+    """The `count` of each node type and each relation, by `name`."""
+    patterns = {kind: f"(:{label})" for kind, label in LABELS.items()}
+    patterns |= {name: f"()-[:{relation.type}]->()" for name, relation in RELATIONS.items()}
+    return transaction.table(
+        "\nUNION ALL ".join(
+            f"MATCH {found} WITH count(*) AS count RETURN '{name}' AS name, count"
+            for name, found in patterns.items()
+        )
+    )

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mirlink.core.dwpc import DAMPING
 from mirlink.core.graph import Evidence
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import LABELS, Node
-from mirlink.cypher.database import Transaction
+from mirlink.cypher.database import Statement, Transaction
 from mirlink.cypher.store import parse_evidence
 
 
@@ -22,7 +22,8 @@ class Ends:
 
     def parameters(self) -> dict[str, object]:
         through = {kind: [node.id for node in self.through if node.type == kind] for kind in LABELS}
-        return {"start": self.start.id, "end": self.end and self.end.id, "through": through}
+        ends = {"start": self.start.id, "end": self.end and self.end.id}
+        return {**ends, "through": through} if self.through else {**ends}
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,15 @@ class Total(NamedTuple):
     end_degree: int
 
 
+@dataclass(frozen=True)
+class Survey:
+    """A metapath's instances between two nodes."""
+
+    total: Total
+    heaviest: list[Instance]
+    statement: Statement
+
+
 def count(transaction: Transaction, metapaths: Sequence[Metapath], ends: Ends) -> list[int]:
     statements = (f"{_match(metapath, ends)} RETURN count(*)" for metapath in metapaths)
     return [transaction.rows(statement, **ends.parameters())[0][0] for statement in statements]
@@ -52,25 +62,38 @@ def exists(transaction: Transaction, metapath: Metapath, ends: Ends) -> bool:
     return bool(transaction.rows(f"{_match(metapath, ends)} RETURN 1 LIMIT 1", **ends.parameters()))
 
 
-def total(transaction: Transaction, metapath: Metapath, ends: Ends) -> Total:
-    degrees = _degrees(metapath)
-    [row] = transaction.rows(
+def survey(transaction: Transaction, metapath: Metapath, ends: Ends, limit: int) -> Survey:
+    """All instances summed up, and the heaviest few, in one pass."""
+    degrees, (nodes, edges) = _degrees(metapath), _variables(metapath)
+    # The ends' degrees are the same for every instance, so they join after the sum.
+    table = transaction.table(
         f"""{_match(metapath, ends)}
-        RETURN count(*), sum({_dwpc(metapath)}), max({degrees[0]}), max({degrees[-1]})""",
+        WITH {", ".join(nodes + edges)}, {_damped(degrees[1:-1])} AS inner
+        ORDER BY inner DESC, {", ".join(f"{node}.id" for node in nodes[1:-1])}
+        WITH n0, {nodes[-1]}, count(*) AS instances, sum(inner) AS summed,
+             collect([[{", ".join(nodes)}], [{", ".join(edges)}], inner])[..$limit] AS heaviest
+        WITH *, {degrees[0]} AS start_degree, {degrees[-1]} AS end_degree
+        WITH *, {_damped(["start_degree", "end_degree"])} AS outer
+        RETURN instances, summed * outer AS dwpc, start_degree, end_degree,
+               [path IN heaviest | [[node IN path[0] | [node.id, node.name]],
+                   [edge IN path[1] | coalesce(edge.evidence, [])], path[2] * outer]] AS paths""",
         **ends.parameters(),
+        limit=limit,
     )
-    return Total(*(value or 0 for value in row))
+    rows: list[Any] = table.to_numpy(object).tolist() or [[0, 0, 0, 0, []]]
+    *total, found = rows[0]
+    heaviest = [_instance(metapath, *path) for path in found]
+    return Survey(Total(*total), heaviest, *table.attrs["cypher"])
 
 
 def instances(
     transaction: Transaction, metapath: Metapath, ends: Ends, limit: int
 ) -> list[Instance]:
     """The most specific instances first."""
-    nodes = [f"n{position}" for position in range(metapath.hops + 1)]
-    edges = [f"e{hop}" for hop in range(metapath.hops)]
+    nodes, edges = _variables(metapath)
     rows = transaction.rows(
         f"""{_match(metapath, ends)}
-        WITH {", ".join(nodes + edges)}, {_dwpc(metapath)} AS dwpc
+        WITH {", ".join(nodes + edges)}, {_damped(_degrees(metapath))} AS dwpc
         ORDER BY dwpc DESC, {", ".join(f"{node}.id" for node in nodes[1:])}
         LIMIT $limit
         RETURN [node IN [{", ".join(nodes)}] | [node.id, node.name]],
@@ -78,15 +101,18 @@ def instances(
         **ends.parameters(),
         limit=limit,
     )
-    return [
-        Instance(
-            metapath,
-            tuple(Node(kind, *node) for kind, node in zip(metapath.types, found, strict=True)),
-            tuple(map(parse_evidence, evidence)),
-            dwpc,
-        )
-        for found, evidence, dwpc in rows
-    ]
+    return [_instance(metapath, *row) for row in rows]
+
+
+def _instance(
+    metapath: Metapath, nodes: list[list[str]], evidence: list[list[str]], dwpc: float
+) -> Instance:
+    found = tuple(Node(kind, *node) for kind, node in zip(metapath.types, nodes, strict=True))
+    return Instance(metapath, found, tuple(map(parse_evidence, evidence)), dwpc)
+
+
+def _variables(metapath: Metapath) -> tuple[list[str], list[str]]:
+    return [f"n{i}" for i in range(metapath.hops + 1)], [f"e{i}" for i in range(metapath.hops)]
 
 
 def _degrees(metapath: Metapath) -> list[str]:
@@ -97,8 +123,8 @@ def _degrees(metapath: Metapath) -> list[str]:
     ]
 
 
-def _dwpc(metapath: Metapath) -> str:
-    return f"(1.0 * {' * '.join(_degrees(metapath))}) ^ -{DAMPING}"
+def _damped(degrees: Sequence[str]) -> str:
+    return f"(1.0 * {' * '.join(degrees)}) ^ -{DAMPING}"
 
 
 def _match(metapath: Metapath, ends: Ends) -> str:

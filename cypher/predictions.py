@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from mirlink.core.schema import LABELS, Node, Relation
-from mirlink.cypher.database import Transaction, pattern, sides
+from mirlink.core.schema import LABELS, TASKS, Relation
+from mirlink.cypher.database import Transaction, own, pattern
 
 PROPERTIES = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
 """Those of a PREDICTED edge, beside `run` and `model`."""
@@ -19,18 +19,24 @@ class LiveRun:
     model: str
     facts: dict[str, Any]
     """The run's record, so that whoever has the database can judge its predictions."""
+    earlier: list[str]
+    """The runs that were published before it, the latest first."""
 
 
 def live_run(transaction: Transaction, task: Relation) -> LiveRun | None:
-    rows = transaction.rows(
-        "MATCH (r:Mirlink {id: $key}) RETURN r.run, r.model, r.facts", key=f"run:{task}"
-    )
-    return next((LiveRun(run, model, json.loads(facts)) for run, model, facts in rows), None)
+    statement = "MATCH (r:Mirlink {id: $key}) RETURN r.run, r.model, r.facts, r.earlier"
+    for run, model, facts, earlier in transaction.rows(statement, key=f"run:{task}"):
+        return LiveRun(run, model, json.loads(facts), earlier)
+    return None
+
+
+def live_runs(transaction: Transaction) -> dict[Relation, LiveRun]:
+    return {task: run for task in TASKS.values() if (run := live_run(transaction, task))}
 
 
 def swap(transaction: Transaction, task: Relation, run: LiveRun, rows: pd.DataFrame) -> None:
     """Replace a task's predictions with `rows`: `head`, `tail` and the `PROPERTIES`."""
-    transaction.rows(f"MATCH {pattern(task, 'PREDICTED')} DELETE edge")
+    transaction.rows(f"MATCH {pattern(task, 'PREDICTED')} WHERE {own('head', 'tail')} DELETE edge")
     given = [name for name in PROPERTIES if rows[name].notna().any()]
     columns = {name: rows[name].to_numpy() for name in ("head", *given)}
     by_tail = [
@@ -54,13 +60,20 @@ def swap(transaction: Transaction, task: Relation, run: LiveRun, rows: pd.DataFr
     )
 
 
-def ranking(transaction: Transaction, task: Relation, node: Node) -> pd.DataFrame:
-    """A node's published predictions, the best first: the partner's `id`, `name` and the rest."""
-    this, other = sides(task, node)
+def ranking(
+    transaction: Transaction, task: Relation, kind: str, keys: list[str], top: int
+) -> pd.DataFrame:
+    """The `top` published predictions of each of these nodes, the best first."""
+    partner = f"(partner:{LABELS[task.other(kind)]})"
     return transaction.table(
-        f"""MATCH {pattern(task, "PREDICTED")} WHERE {this}.id = $key
-        RETURN {other}.id AS id, {other}.name AS name,
+        f"""MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys
+        CALL {{
+            WITH node MATCH (node)-[edge:PREDICTED]-{partner}
+            RETURN edge, partner ORDER BY edge.score DESC, edge.rank, partner.id LIMIT $top
+        }}
+        RETURN node.id AS node, node.name AS node_name, partner.id AS id, partner.name AS name,
                {", ".join(f"edge.{name} AS {name}" for name in PROPERTIES)}
         ORDER BY score DESC, rank, id""",
-        key=node.id,
+        keys=keys,
+        top=top,
     )

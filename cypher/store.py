@@ -6,15 +6,18 @@ node while it has an edge or a source lists it.
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 
 import pandas as pd
 
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Contribution, Evidence, Identity, Origin, Pair
 from mirlink.core.schema import LABELS, RELATIONS, TASKS, Relation
-from mirlink.cypher.database import Transaction, pattern
+from mirlink.cypher.database import Transaction, own, pattern
+
+_ANY_LABEL = "|".join(LABELS.values())
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,17 @@ class Change:
     before: int
     added: int
     removed: int
+    altered: bool
+    """Whether any of its evidence differs, if only by a PMID."""
 
 
-def apply(transaction: Transaction, contribution: Contribution) -> dict[Origin, Change]:
+Provenance = Callable[[Origin], dict[str, str]]
+"""A source's `version`, for people, and the `order` by which it can be loaded again."""
+
+
+def apply(
+    transaction: Transaction, contribution: Contribution, provenance: Provenance
+) -> dict[Origin, Change]:
     """Replace the sources' evidence with the contribution's, touching only what differs."""
     require_identity(transaction.state.identity, contribution.identity)
     transaction.state = replace(transaction.state, identity=contribution.identity)
@@ -35,6 +46,9 @@ def apply(transaction: Transaction, contribution: Contribution) -> dict[Origin, 
     for source, listed in contribution.listed.items():
         _list_nodes(transaction, source, listed)
     changes = _replace_evidence(transaction, contribution.evidence)
+    for origin, change in changes.items():
+        pairs = len(contribution.evidence[origin])
+        _record_origin(transaction, origin, pairs, change.altered, provenance(origin))
     _drop_unsupported_nodes(transaction)
     return changes
 
@@ -56,6 +70,7 @@ def remove_source(transaction: Transaction, source: str) -> dict[Origin, Change]
         names = ", ".join(sorted({origin.source for origin in held})) or "none"
         raise InputError(f"There is no source {source!r}. The sources are: {names}.")
     changes = _replace_evidence(transaction, {o: {} for o in held if o.source == source})
+    transaction.rows("MATCH (record:MirlinkSource {source: $source}) DELETE record", source=source)
     _list_nodes(transaction, source, {})
     _drop_unsupported_nodes(transaction)
     if not origins(transaction):
@@ -64,9 +79,15 @@ def remove_source(transaction: Transaction, source: str) -> dict[Origin, Change]
 
 
 def erase(transaction: Transaction) -> None:
-    """Delete every node that mirlink wrote, but for the marker."""
-    labels = "|".join(LABELS.values())
-    transaction.rows(f"MATCH (node:{labels}) WHERE node.listed_by IS NOT NULL DETACH DELETE node")
+    """Delete what mirlink wrote, but for the marker and nodes that others have linked to."""
+    transaction.rows(
+        f"""MATCH (head:{_ANY_LABEL})-[edge]->(tail) WHERE {own("head", "tail")}
+        AND (edge.evidence IS NOT NULL OR edge:PREDICTED) DELETE edge"""
+    )
+    transaction.rows(
+        f"MATCH (node:{_ANY_LABEL}) WHERE node.listed_by <> [] SET node.listed_by = []"
+    )
+    _drop_unsupported_nodes(transaction)
     transaction.rows("MATCH (record:MirlinkSource|MirlinkRun) DELETE record")
     transaction.state = replace(transaction.state, identity=None)
 
@@ -74,8 +95,8 @@ def erase(transaction: Transaction) -> None:
 def sources(transaction: Transaction) -> pd.DataFrame:
     return transaction.table(
         """MATCH (s:MirlinkSource)
-        RETURN s.source AS source, s.relation AS relation, s.pairs AS pairs, s.file AS file,
-               s.dataset AS dataset, toString(s.changed_at) AS changed_at
+        RETURN s.source AS source, s.relation AS relation, s.pairs AS pairs, s.version AS version,
+               s.changed_at AS changed_at, s.file AS file, s.dataset AS dataset, s.order AS order
         ORDER BY source, relation"""
     )
 
@@ -85,6 +106,20 @@ def origins(transaction: Transaction) -> list[Origin]:
     return [Origin(source, RELATIONS[name], *place) for source, name, *place in records]
 
 
+def require_own(transaction: Transaction, kind: str, ids: Iterable[str]) -> list[str]:
+    """The ids of a type's nodes. Refuses if any of these is the id of someone else's node."""
+    [[held, foreign]] = transaction.rows(
+        f"""MATCH (node:{LABELS[kind]})
+        RETURN collect(node.id), collect(CASE WHEN NOT {own("node")} THEN node.id END)"""
+    )
+    if taken := sorted(set(foreign).intersection(ids)):
+        raise InputError(
+            f"The database has a {LABELS[kind]} node with the id {taken[0]!r} that mirlink did not "
+            "write and will not touch. Give it another label or id. Nothing was changed."
+        )
+    return list(held)
+
+
 def parse_evidence(entries: Iterable[str]) -> list[Evidence]:
     return [Evidence(*entry.split("\t")) for entry in entries]
 
@@ -92,7 +127,7 @@ def parse_evidence(entries: Iterable[str]) -> list[Evidence]:
 def _add_nodes(
     transaction: Transaction, kind: str, nodes: Mapping[str, Mapping[str, object]]
 ) -> None:
-    [[held]] = transaction.rows(f"MATCH (node:{LABELS[kind]}) RETURN collect(node.id)")
+    held = require_own(transaction, kind, nodes.keys())
     new = [{**nodes[key], "id": key, "listed_by": []} for key in sorted(nodes.keys() - set(held))]
     transaction.for_each(new, f"CREATE (node:{LABELS[kind]}) SET node = row")
     transaction.for_each(
@@ -143,10 +178,8 @@ def _replace_evidence(
         touched = Counter(e.source for p in differing for e in new[p] ^ old.get(p, set()))
         for origin, pairs in said.items():
             before = {p for p in old if any(e.source == origin.source for e in old[p])}
-            changes[origin] = Change(
-                len(before), len(pairs.keys() - before), len(before - {*pairs})
-            )
-            _record_origin(transaction, origin, len(pairs), origin.source in touched)
+            added, removed = len(pairs.keys() - before), len(before - {*pairs})
+            changes[origin] = Change(len(before), added, removed, origin.source in touched)
     return changes
 
 
@@ -186,28 +219,29 @@ def _properties(entries: Collection[Evidence]) -> dict[str, object]:
     }
 
 
-def _record_origin(transaction: Transaction, origin: Origin, pairs: int, changed: bool) -> None:
+def _record_origin(
+    transaction: Transaction, origin: Origin, pairs: int, altered: bool, provenance: dict[str, str]
+) -> None:
     key = f"source:{origin.relation}:{origin.source}"
     if not pairs:
         transaction.rows("MATCH (record:Mirlink {id: $key}) DELETE record", key=key)
         return
     transaction.rows(
         """MERGE (record:Mirlink {id: $key})
-        WITH record WHERE $changed OR record.file <> $file OR record.dataset <> $dataset
-        SET record:MirlinkSource, record.source = $source, record.relation = $relation,
-            record.file = $file, record.dataset = $dataset, record.pairs = $pairs,
-            record.changed_at = datetime.truncate('second', datetime())""",
-        **{**origin._asdict(), "relation": origin.relation.name},
+        WITH record WHERE $altered OR any(key IN keys($facts) WHERE record[key] <> $facts[key])
+        SET record:MirlinkSource, record += $facts,
+            record.changed_at = CASE WHEN $altered THEN $now ELSE record.changed_at END""",
+        facts=origin._asdict() | provenance | {"relation": origin.relation.name, "pairs": pairs},
         key=key,
-        pairs=pairs,
-        changed=changed,
+        altered=altered,
+        now=datetime.now(UTC).isoformat(timespec="seconds"),
     )
 
 
 def _drop_unsupported_nodes(transaction: Transaction) -> None:
     # Any relationship but a prediction keeps a node, one that a user drew by hand included.
     transaction.rows(
-        f"""MATCH (node:{"|".join(LABELS.values())})
+        f"""MATCH (node:{_ANY_LABEL})
         WHERE node.listed_by = [] AND COUNT {{ (node)--() }} = COUNT {{ (node)-[:PREDICTED]-() }}
         DETACH DELETE node"""
     )

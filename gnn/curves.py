@@ -4,6 +4,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.metrics import precision_recall_curve, roc_curve
 
+_COLOURS = ("#0072B2", "#56B4E9", "#D55E00", "#E69F00", "#009E73", "#CC79A7", "#000000")
 _AXES = {"roc": ("False positive rate", "True positive rate"), "pr": ("Recall", "Precision")}
 
 
@@ -31,7 +32,14 @@ def figure(table: pd.DataFrame) -> Figure:
         for colour, ((model, protocol), splits) in enumerate(models):
             for split, line in splits.groupby("split"):
                 label = None if split else f"{model}, {protocol}"
-                axes.plot(line["x"], line["y"], color=f"C{colour}", linewidth=1, label=label)
+                axes.plot(
+                    line["x"],
+                    line["y"],
+                    color=_COLOURS[colour % len(_COLOURS)],
+                    linestyle="--" if model == "popularity" else "-",
+                    linewidth=1,
+                    label=label,
+                )
         axes.set(xlabel=x_label, ylabel=y_label, xlim=(0, 1), ylim=(0, 1.01))
         axes.legend(loc="lower center", frameon=False)
     return drawing

@@ -1,6 +1,5 @@
 """Training a model on a split and testing it."""
 
-import logging
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,8 +16,6 @@ from mirlink.gnn.protocols import Split
 from mirlink.gnn.scoring import Scorer, Scores, tail_prior
 from mirlink.gnn.training import Fit, fit
 
-log = logging.getLogger(__name__)
-
 MAX_RANKED_PAIRS = 4_000_000
 """Past this, ranking metrics use a random sample of the tails."""
 
@@ -32,7 +29,8 @@ class Trial:
     metrics: dict[str, float]
     """If any test link is in training under twin names, each again as `<metric>_no_twins`."""
     pairs: pd.DataFrame
-    """The test pairs: `head`, `tail`, `label`, `score` and `twin`."""
+    """The test pairs: `head`, `tail`, `label`, `score` and `twin`, which a negative takes from its
+    positive."""
     standings: pd.DataFrame
 
 
@@ -59,9 +57,13 @@ def run_trial(
     results = metrics.separation(positive, negative, threshold) | metrics.ranking(standings)
 
     twins = _twins(network, seen, split.test.heads, split.test.tails)
-    if 0 < twins.sum() < len(twins):
-        honest = standings[~_twins(network, seen, standings["head"], standings["tail"])]
-        without = metrics.separation(positive[~twins], _paired(negative, ~twins), threshold)
+    twins &= not twins.all()
+    standings["twin"] = _twins(network, seen, standings["head"], standings["tail"]) & twins.any()
+    # A negative stands or falls with its positive. A tail linked to every head has none.
+    paired = ~split.known.is_full(split.test.tails) | (split.negatives is sampling.uniform)
+    if twins.any():
+        honest = standings[~standings["twin"]]
+        without = metrics.separation(positive[~twins], negative[~twins[paired]], threshold)
         without |= metrics.ranking(honest)
         results |= {f"{name}_no_twins": value for name, value in without.items()}
         results["twin_share"] = float(twins.mean())
@@ -71,7 +73,7 @@ def run_trial(
             "tail": network.nodes[task.tail].index[np.r_[split.test.tails, tails]],
             "label": np.r_[np.ones(len(positive), int), np.zeros(len(negative), int)],
             "score": np.r_[positive, negative],
-            "twin": np.r_[twins, np.zeros(len(negative), bool)],
+            "twin": np.r_[twins, twins[paired]],
         }
     )
     return Trial(trained, scorer, results, pairs, standings)
@@ -96,10 +98,6 @@ def _contrast(
     if split.negatives is sampling.uniform:
         scores = scores + tail_prior(visible)[all_tails]
     return (heads, tails), scores[: len(links)], scores[len(links) :]
-
-
-def _paired(negative: Scores, kept: NDArray[np.bool_]) -> Scores:
-    return negative[kept[: len(negative)]]
 
 
 def _standings(scorer: Scorer, split: Split, seed: int) -> pd.DataFrame:

@@ -82,6 +82,10 @@ class Links:
     def contains(self, heads: Indices, tails: Indices) -> NDArray[np.bool_]:
         return lookup(self.matrix, heads, tails) > 0
 
+    def is_full(self, tails: Indices) -> NDArray[np.bool_]:
+        """Which of these tails are linked to every head."""
+        return np.asarray(self.tail_degrees[tails] >= self.shape[0] - self.symmetric)
+
     def columns(self, tails: Indices) -> NDArray[np.bool_]:
         """[heads, these tails], true where linked."""
         return np.asarray(self.matrix[:, tails].toarray() > 0)

@@ -30,7 +30,7 @@ class Hop:
 
     @property
     def end(self) -> str:
-        return self.relation.tail if self.start == self.relation.head else self.relation.head
+        return self.relation.other(self.start)
 
     @property
     def edge_type(self) -> EdgeType:

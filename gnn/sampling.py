@@ -18,7 +18,7 @@ _MATCHED_AMONG = 10
 
 def for_tails(tails: Indices, known: Links, random: np.random.Generator) -> Pairs:
     """For each tail, any head that is not known for it. A tail linked to every head gets none."""
-    tails = tails[known.tail_degrees[tails] < known.shape[0] - known.symmetric]
+    tails = tails[~known.is_full(tails)]
     heads = np.empty_like(tails)
     pending = np.arange(len(tails))
     while len(pending):

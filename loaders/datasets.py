@@ -23,6 +23,21 @@ _PROVIDER_FILES = (
     "native/curated_gene_disease_associations.txt.gz",
 )
 
+VERSIONS = {
+    "hmdd": "HMDD v3.2",
+    "mirtarbase": "miRTarBase, pairs with strong evidence",
+    "sm2mir": "SM2miR (2015)",
+    "lncrnadisease": "LncRNADisease 2.0",
+    "circ2disease": "Circ2Disease",
+    "disgenet": "DisGeNET 3.0, curated",
+    "disease-tree": "MeSH 2024 and the Disease Ontology of 2015",
+    "zou": "the graph of Zou et al., as CoupleMDA's authors publish it",
+    "hmdd32": "the HMDD v3.2 benchmark of 901 miRNAs and 877 diseases",
+    "circrna-drug": "circRic and GDSC, as MiGNN2CDS's authors publish them",
+    "example": "generated example data",
+}
+"""What each pinned source is, for a methods section."""
+
 
 def _zou(data: DataFiles, resolver: Resolver | None) -> Parsed:
     claims, lists = zou.claims(data, "zou"), zou.node_lists(data)

@@ -4,7 +4,6 @@
 which it is pinned.
 """
 
-import hashlib
 import logging
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
+from mirlink.core import disk
 from mirlink.core.errors import DownloadError, InputError
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class DataFiles:
             return path
         sha256, address = pins()[name]
         if self.data_dir and (path := self.data_dir / name).exists():
-            if _sha256(path) != sha256:
+            if disk.sha256(path) != sha256:
                 raise InputError(
                     f"{path} is damaged or edited: its checksum is not the published file's. "
                     "Delete it to have it downloaded again, or read an edited copy with --from."
@@ -47,7 +47,7 @@ class DataFiles:
 
     def _downloaded(self, name: str, sha256: str, url: str) -> Path:
         path = self.cache / "data" / name
-        if path.exists() and _sha256(path) == sha256:
+        if path.exists() and disk.sha256(path) == sha256:
             return path
         import pooch
 
@@ -70,8 +70,3 @@ def pins() -> dict[str, tuple[str, str]]:
     lines = files(__package__).joinpath("pinned.tsv").read_text().splitlines()
     rows = (line.split("\t") for line in lines)
     return {name: (sha256, quote("/".join(place))) for name, sha256, *place in rows}
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

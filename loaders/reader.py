@@ -75,7 +75,7 @@ def _content(path: Path) -> bytes:
         raise _damaged(path, "gzip", error) from error
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    _require_size(path, len(content))
+    require_size(path, len(content))
     return content
 
 
@@ -136,7 +136,7 @@ def _workbook_rows(
     import openpyxl
 
     try:
-        _require_size(path, sum(m.file_size for m in zipfile.ZipFile(io.BytesIO(content)).filelist))
+        require_size(path, sum(m.file_size for m in zipfile.ZipFile(io.BytesIO(content)).filelist))
         sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         filled = {
             s.title: s
@@ -164,7 +164,7 @@ def _parquet_rows(path: Path, content: bytes) -> Iterator[tuple[int, Iterable[ob
         facts = file.metadata
         if facts.num_rows > MAX_ROWS:
             raise _too_many(path)
-        _require_size(
+        require_size(
             path, sum(facts.row_group(n).total_byte_size for n in range(facts.num_row_groups))
         )
         yield 0, file.schema_arrow.names
@@ -182,7 +182,7 @@ def _bounded(path: Path, rows: Iterable[tuple[int, Iterable[object]]]) -> list[R
         size += sum(map(len, cells))
         if line > MAX_ROWS + 1 or cell_count > MAX_CELLS:
             raise _too_many(path)
-        _require_size(path, size)
+        require_size(path, size)
         while cells and not cells[-1].strip():
             cells.pop()
         if cells:
@@ -200,7 +200,7 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _require_size(path: Path, size: int) -> None:
+def require_size(path: Path, size: int) -> None:
     if size > MAX_BYTES:
         raise InputError(
             f"{path} holds more than the limit of {MAX_BYTES // 2**20} MiB. "

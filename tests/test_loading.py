@@ -123,7 +123,7 @@ def test_hostile_names_stay_text_and_skipped_rows_are_saved(workspace, data, cli
     assert sorted(export.to_graph(workspace).nodes["disease"]["name"]) == names
     [row] = csv.DictReader(skipped.read_text().splitlines())
     assert (row["line"], row["tail"], row["reason"]) == ("5", "'=cmd()", "miRNA: not human")
-    assert "needs a new file" in cli.error(
+    assert "exists already" in cli.error(
         "load", tmp_path / "edges.csv", "--skipped", tmp_path / "edges.csv"
     )
 

@@ -27,6 +27,7 @@ from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
 from mirlink.cypher.paths import Total
 from mirlink.gnn import attribution, walks
+from mirlink.gnn.shortlist import Shortlist
 
 DISEASE = "example-disease-3"
 STORED = "MATCH (m)-[p:PREDICTED]->(d) RETURN m.id, d.id, p.rank, p.score, p.run"
@@ -41,6 +42,10 @@ def trained(example_workspace):
 def live(example_workspace, trained):
     publishing.publish(example_workspace, trained.run)
     return example_workspace
+
+
+def known_mirnas(workspace):
+    return browsing.known_links(workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"]
 
 
 def add_edges(workspace, path, text, relation="mirna-disease"):
@@ -86,7 +91,7 @@ def test_diseases_with_no_link_share_a_budget_of_edges():
             "score": [1 / n for n in range(1, 120 * 22 + 1)],
         }
     )
-    shortlist = publishing.Shortlist(cold_tails=tails.drop("d20"))
+    shortlist = Shortlist(cold_tails=tails.drop("d20"))
     for start in (0, 1320):
         shortlist.sift(block[start : start + 1320])
     assert shortlist.rows()["tail"].value_counts()[["d19", "d20", "d21"]].tolist() == [120, 100, 15]
@@ -145,9 +150,7 @@ def test_the_command_line(live, cli):
     paths = cli.rows("explain", rows[0]["mirna"], DISEASE)
     assert {(row["nodes"][0], row["nodes"][-1]) for row in paths} == {(rows[0]["mirna"], DISEASE)}
     hidden = cli.rows("evaluate", "--hide-disease", DISEASE, "--model", "dwpc")
-    assert {row["mirna"] for row in hidden} == set(
-        browsing.profile(live, naming.find(live, DISEASE)).known["id"]
-    )
+    assert {row["mirna"] for row in hidden} == set(known_mirnas(live))
 
 
 def test_a_metapaths_weight_is_shared_among_its_paths(live):
@@ -200,7 +203,7 @@ def test_cold_start_and_novelty_are_marked(live, tmp_path):
         training.train(live, training.TrainOptions(model="mirlink:epochs=2"))
         rows = predictions.predict(live, "disease", "subtype", top=1000)
         assert rows["cold_start"].all()
-        of_parent = browsing.profile(live, naming.find(live, DISEASE)).known["id"]
+        of_parent = known_mirnas(live)
         assert set(rows["mirna"][rows["novelty"] == "known for parent"]) == set(of_parent)
         for name, warning in (("subtype", "Cold start"), ("adrift", "There is nothing to go on")):
             assert browsing.profile(live, naming.find(live, name)).advice[1].startswith(warning)

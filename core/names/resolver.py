@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from mirlink.core.names import mirna
@@ -13,6 +13,7 @@ from mirlink.core.names.vocabulary import Vocabulary
 
 GENE_TYPES = ("mrna", "protein", "lncrna")
 
+_REMEMBERED = 500_000
 _MONTH = "(jan|feb|mar|mär|mrz|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez)"
 _DATE = re.compile(
     rf"\d\d?[-./ ]+{_MONTH}([-./ ]+\d+)?|{_MONTH}[-./ ]+\d\d(\d\d)?|(sep|mar)-\d"
@@ -52,7 +53,7 @@ class Resolver:
     ) -> None:
         """`overrides` holds the user's own mapping, from a type and a name to what it means."""
         self.vocabulary = cache(vocabulary)
-        self.resolve = cache(self._resolve)
+        self.resolve = lru_cache(_REMEMBERED)(self._resolve)
         self._overrides = {(kind, fold(name)): to for (kind, name), to in (overrides or {}).items()}
 
     def overrides(self, kind: str, name: str) -> bool:

@@ -74,11 +74,16 @@ class Vocabulary:
             closest.setdefault(ids[position], likeness)
         return dict(islice(closest.items(), limit))
 
-    def containing(self, text: str) -> list[str]:
-        """The ids of the terms with a name that holds every word of the text."""
-        words = fold(text).replace(",", " ").split()
-        spellings = zip(*self._spellings, strict=True)
-        return [*{term: 0 for name, term in spellings if all(word in name for word in words)}]
+    def containing(self, text: str, limit: int) -> list[str]:
+        """The ids of the first terms with a name that holds every word of the text."""
+        found = self._searchable
+        for word in fold(text).replace(",", " ").split():
+            found = found[found.str.contains(word, regex=False)]
+        return self.terms.index[found.index.unique().sort_values()[:limit]].tolist()
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        return dict(zip(self.terms.index, self.terms["name"], strict=True))
 
     def properties(self, term: str) -> dict[str, Any]:
         values = {column: values[self._rows[term]] for column, values in self._values.items()}
@@ -98,6 +103,12 @@ class Vocabulary:
         columns = self.terms.columns.difference(["parents"])
         values = {column: self.terms[column].tolist() for column in columns}
         return values | {"synonyms": [list(names) for names in values["synonyms"]]}
+
+    @cached_property
+    def _searchable(self) -> "pd.Series[str]":
+        """Each spelling, under its term's row."""
+        spellings, ids = self._spellings
+        return pd.Series(spellings, [self._rows[term] for term in ids], "str")
 
     @cached_property
     def _spellings(self) -> tuple[list[str], list[str]]:

@@ -1,5 +1,6 @@
 """The registry. A new model is one file and one line here, and inherits the shared tests."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -59,6 +60,13 @@ def recipe(text: str) -> Recipe:
                 given = dict(_option(config, option) for option in options.split(",") if option)
                 return Recipe(text.strip().lower(), model, replace(config, **given))
     raise InputError(f"There is no model {chosen!r}. Choose from: {', '.join(names())}.")
+
+
+def recorded(text: str, config: Mapping[str, Any]) -> Recipe:
+    """A run's recipe, with the options that it had, whatever the defaults are now."""
+    current = recipe(text)
+    held = {key: config[key] for key in asdict(current.config).keys() & config.keys()}
+    return replace(current, config=replace(current.config, **held))
 
 
 def _option(config: Config, option: str) -> tuple[str, Any]:

@@ -44,6 +44,16 @@ class Step:
     """The PMID at which the side relations are cut too, if the step is a moment in the past."""
 
 
+@dataclass(frozen=True)
+class Inside:
+    """What a model makes of some pairs, for figures."""
+
+    vectors: Tensor
+    """[pairs, width]."""
+    attention: dict[str, Tensor]
+    """By metapath, [pairs]."""
+
+
 C = TypeVar("C", bound=Config)
 State = TypeVar("State")
 
@@ -83,6 +93,11 @@ class Model(nn.Module, ABC, Generic[C, State]):
     def members(self, network: Network, state: State, tails: Indices) -> Tensor:
         """[seeds, all heads, these tails]: for an ensemble, the logits whose mean is `columns`."""
         return self.columns(network, state, tails)[None]
+
+    def inspect(
+        self, network: Network, state: State, heads: Indices, tails: Indices
+    ) -> Inside | None:
+        return None
 
     def pairs(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
         """`decode`, in batches that fit the processor's cache."""

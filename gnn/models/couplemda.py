@@ -13,7 +13,7 @@ from mirlink.core.metapaths import Metapath
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import Links
 from mirlink.gnn.models import metapath_encoder
-from mirlink.gnn.models.base import Config, Model
+from mirlink.gnn.models.base import Config, Inside, Model
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv, mlp, rows
 from mirlink.gnn.models.metapath_encoder import BatchAttention, InstanceEncoder, SelfAttention
 from mirlink.gnn.network import Network
@@ -56,6 +56,10 @@ class Branch(nn.Module):
     def forward(self, encoded: Tensor) -> Tensor:
         return metapath_encoder.combine(encoded, self.attention(encoded))
 
+    def weights(self, encoded: Tensor) -> dict[str, Tensor]:
+        """By metapath, each sample's attention."""
+        return dict(zip(map(str, self.instances.paths), self.attention(encoded).T, strict=True))
+
 
 class CoupleMDA(Model[CoupleConfig, Encoding]):
     defaults = CoupleConfig()
@@ -97,13 +101,23 @@ class CoupleMDA(Model[CoupleConfig, Encoding]):
         return Encoding(stack, ends, by_metapath)
 
     def decode(self, network: Network, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
-        """Equation 12."""
-        coupled = self.f1(rows(state.ends[0], heads) * rows(state.ends[1], tails))
+        logits: Tensor = self.f(self._coupled(network, state, heads, tails))[:, 0]
+        return logits
+
+    def inspect(self, network: Network, state: Encoding, heads: Indices, tails: Indices) -> Inside:
+        attention = {}
+        if self.config.common_metapaths:
+            encoded = self.pair_branch.instances(network, state.stack, (heads, tails))
+            attention = self.pair_branch.weights(encoded)
+        return Inside(self._coupled(network, state, heads, tails), attention)
+
+    def _coupled(self, network: Network, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
+        """Equation 12, short of its last map."""
+        coupled: Tensor = self.f1(rows(state.ends[0], heads) * rows(state.ends[1], tails))
         if self.config.common_metapaths:
             encoded = self.pair_branch.instances(network, state.stack, (heads, tails))
             coupled = coupled + self.beta * self.f2(self.pair_branch(encoded))
-        logits: Tensor = self.f(coupled)[:, 0]
-        return logits
+        return coupled
 
     def loss(
         self, network: Network, state: Encoding, hidden: Links, random: np.random.Generator

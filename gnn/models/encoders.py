@@ -16,7 +16,7 @@ from mirlink.core.metapaths import Metapath
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
 from mirlink.gnn.models import metapath_encoder
-from mirlink.gnn.models.base import Config, Model
+from mirlink.gnn.models.base import Config, Inside, Model
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv, Vectors, mlp, rows
 from mirlink.gnn.network import Network
 
@@ -49,9 +49,12 @@ class Encoder(Model[EncoderConfig, Vectors]):
     def layer(self, network: Network) -> nn.Module: ...
 
     def decode(self, network: Network, state: Vectors, heads: Indices, tails: Indices) -> Tensor:
-        product = rows(state[network.task.head], heads) * rows(state[network.task.tail], tails)
-        logits: Tensor = self.decoder(product)[:, 0]
+        logits: Tensor = self.decoder(self.inspect(network, state, heads, tails).vectors)[:, 0]
         return logits
+
+    def inspect(self, network: Network, state: Vectors, heads: Indices, tails: Indices) -> Inside:
+        task = network.task
+        return Inside(rows(state[task.head], heads) * rows(state[task.tail], tails), {})
 
 
 class RGCN(Encoder):

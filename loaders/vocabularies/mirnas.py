@@ -32,6 +32,9 @@ def build(data: DataFiles) -> Vocabulary:
     terms["accession"] = hairpins.groupby("stem")["Accession"].min()
     # The arm that miRBase met first is nearly always the dominant one.
     terms["sequence"] = matures.sort_values("Accession").groupby("stem")["Sequence"].first()
+    described = matures.drop_duplicates(["stem", "ID"]).sort_values("Accession")
+    described["text"] = described["ID"] + " " + described["Accession"] + " " + described["Sequence"]
+    terms["matures"] = described.groupby("stem")["text"].agg("; ".join)
     terms["family"] = hairpins["Accession"].map(_families(data)).groupby(hairpins["stem"]).first()
     terms["clusters"] = _clusters(data)
 

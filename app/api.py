@@ -1,0 +1,146 @@
+"""The Python API. Each method does what the command of its name does, and returns a DataFrame."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import pandas as pd
+
+from mirlink import (
+    browsing,
+    changes,
+    explanation,
+    export,
+    loading,
+    naming,
+    predictions,
+    publishing,
+    runs,
+)
+from mirlink.core.graph import Identity
+from mirlink.core.schema import node_type, task_named
+from mirlink.core.settings import Settings
+from mirlink.loaders.datasets import DATASETS
+from mirlink.parsing import FileOptions
+from mirlink.workspace import Workspace
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
+
+
+class KnowledgeBase:
+    """A node is given by any of its names or ids, or as `type:name`."""
+
+    def __init__(self, home: str | PathLike[str] | None = None) -> None:
+        settings = Settings.from_environment()
+        if home is not None:
+            settings = replace(settings, home=Path(home).expanduser().resolve())
+        self.workspace = Workspace(settings)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.workspace.close()
+
+    def load(
+        self,
+        what: str | PathLike[str],
+        relation: str | None = None,
+        source: str | None = None,
+        as_published: bool = False,
+        dry_run: bool = False,
+    ) -> pd.DataFrame:
+        """A dataset, by its name, or a file."""
+        identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
+        if isinstance(what, str) and what in DATASETS:
+            return loading.load_dataset(self.workspace, what, identity, dry_run=dry_run).report
+        options = FileOptions(relation, source)
+        return loading.load_file(self.workspace, Path(what), options, identity, dry_run).report
+
+    def sources(self) -> pd.DataFrame:
+        return loading.sources(self.workspace)
+
+    def resolve(self, names: str | Iterable[str], type: str) -> pd.DataFrame:
+        listed = [names] if isinstance(names, str) else names
+        return naming.resolve(self.workspace, listed, node_type(type))
+
+    def known(self, node: str, subtypes: bool = False) -> pd.DataFrame:
+        """A node's known links in every relation, with their sources and PMIDs."""
+        found = naming.find(self.workspace, node)
+        return browsing.known_links(self.workspace, found.type, [found.id], subtypes=subtypes)
+
+    def predict(self, node: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
+        """The candidates of a disease, a miRNA, a drug or a circRNA."""
+        found = naming.find(self.workspace, node, browsing.PREDICTED_TYPES)
+        return predictions.predict(self.workspace, found.type, found.reference, top, specific)
+
+    def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
+        return predictions.predict_all(self.workspace, task_named(task), top)
+
+    def explain(self, first: str, second: str, limit: int = 5) -> pd.DataFrame:
+        return explanation.explain(self.workspace, first, second, limit).paths
+
+    def metapaths(self, start: str, end: str | None = None, every: bool = False) -> pd.DataFrame:
+        return browsing.count_metapaths(self.workspace, browsing.PathQuery(start, end, every=every))
+
+    def paths(
+        self,
+        start: str,
+        end: str | None = None,
+        metapath: str | None = None,
+        through: str | None = None,
+        limit: int = 50,
+    ) -> pd.DataFrame:
+        query = browsing.PathQuery(start, end, [metapath] if metapath else [], through)
+        return browsing.path_table(browsing.list_paths(self.workspace, query, limit).shown)
+
+    def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
+        return browsing.query(self.workspace, cypher, parameters).infer_objects()
+
+    def train(
+        self,
+        model: str = "mirlink",
+        task: str = "mirna-disease",
+        seed: int = 0,
+        device: str = "auto",
+        publish: bool = True,
+    ) -> pd.DataFrame:
+        """Returns the run's test metrics, and popularity's."""
+        from mirlink import training
+
+        options = training.TrainOptions(task_named(task), model, seed, device, publish)
+        trained = training.train(self.workspace, options)
+        return trained.metrics.assign(run=trained.run, status=trained.status)
+
+    def runs(self) -> pd.DataFrame:
+        return runs.listing(self.workspace)
+
+    def diff(self, before: str, after: str, top: int = 20, only: str | None = None) -> pd.DataFrame:
+        return changes.diff(self.workspace, before, after, top, only)
+
+    def promote(self, run: str) -> list[str]:
+        """Returns any warnings."""
+        return publishing.promote(self.workspace, run)
+
+    def to_pyg(
+        self, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
+    ) -> "HeteroData":
+        """These relations (by default all), whole or within so many hops of the nodes `around`."""
+        return export.to_pyg(self.workspace, relations, around, hops)
+
+    def to_py2neo(
+        self, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
+    ) -> Any:
+        """Likewise, as a py2neo `Subgraph`."""
+        from mirlink.cypher import notebooks
+
+        return notebooks.subgraph(export.to_graph(self.workspace, relations, around, hops))
+
+    def py2neo_graph(self) -> Any:
+        """A py2neo `Graph` on the live database. Unlike `query`, it can write."""
+        from mirlink.cypher import notebooks
+
+        return notebooks.connect(self.workspace.database.connection)

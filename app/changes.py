@@ -1,0 +1,50 @@
+"""What changed between two runs' top lists."""
+
+import pandas as pd
+
+from mirlink import export, naming, runs
+from mirlink.core.errors import InputError
+from mirlink.core.schema import TASKS, TOP_FOR_TAIL
+from mirlink.workspace import Workspace
+
+KINDS = ("confirmed", "entered", "left")
+
+
+def diff(
+    workspace: Workspace, before: str, after: str, top: int = 20, only: str | None = None
+) -> pd.DataFrame:
+    """A row for each pair that entered or left a top list, with its rank in both runs.
+
+    A pair that `before` listed and that the graph now knows is `confirmed`, and has the `pmids`
+    that report it. Lists are those of the diseases or drugs with any known link, or `only` one's.
+    """
+    if not 1 <= top <= TOP_FOR_TAIL:
+        raise InputError(f"A top list has 1 to {TOP_FOR_TAIL} places.")
+    old, new = runs.existing(workspace, before), runs.existing(workspace, after)
+    task = TASKS[old.facts()["task"]]
+    if new.facts()["task"] != task.name:
+        raise InputError(f"{before} and {after} predict different relations.")
+    graph = export.to_graph(workspace, [task.name])
+    known = graph.edges.get(task, pd.DataFrame(columns=["head", "tail", "pmids"]))
+    if only:
+        tail = naming.find(workspace, only, [task.tail]).id
+        tables = [run.table("scores", tail=tail) for run in (old, new)]
+    else:
+        studied = ("tail", "in", known["tail"].unique().tolist())
+        tables = [run.table("shortlist", studied) for run in (old, new)]
+    ranks = [t[["head", "tail", "rank"]].astype({"head": "str", "tail": "str"}) for t in tables]
+    rows = ranks[0].merge(ranks[1], "outer", ["head", "tail"], suffixes=("_before", "_after"))
+    rows = rows.merge(known, "left", ["head", "tail"])
+    was, is_now = rows["rank_before"] <= top, rows["rank_after"] <= top
+    rows["change"] = pd.Series(None, rows.index, object).case_when(
+        list(zip([was & rows["pmids"].notna(), ~was & is_now, was & ~is_now], KINDS, strict=True))
+    )
+    rows = rows.dropna(subset="change").sort_values(["change", "tail", "rank_after", "rank_before"])
+    names = {
+        f"{kind}_name": rows[end].map(graph.nodes[kind]["name"]).fillna(rows[end])
+        for end, kind in (("head", task.head), ("tail", task.tail))
+    }
+    table = {"change": rows["change"], task.head: rows["head"], task.tail: rows["tail"], **names}
+    table |= {name: rows[name].astype("Int64") for name in ("rank_before", "rank_after")}
+    table["pmids"] = rows["pmids"].map(lambda cited: cited if isinstance(cited, list) else [])
+    return pd.DataFrame(table).reset_index(drop=True)

@@ -1,0 +1,39 @@
+"""A paragraph for a paper's methods section, from a run's record."""
+
+from typing import Any
+
+from mirlink import trust
+from mirlink.core.schema import TASKS, spelled
+
+_TITLES = {
+    "couplemda": "CoupleMDA: Metapath-Induced Structural-Semantic Coupling Network for "
+    "miRNA-Disease Association Prediction",
+    "gonnmda": "GONNMDA: A Ordered Message Passing GNN Approach for miRNA-Disease Association "
+    "Prediction",
+    "mignn2cds": "Interpretable multi-instance heterogeneous graph network learning modelling "
+    "CircRNA-drug sensitivity association prediction",
+}
+
+
+def paragraph(facts: dict[str, Any]) -> str:
+    task, (ours, baseline) = TASKS[facts["task"]], (facts["metrics"][at] for at in (0, -1))
+    ours, baseline = trust.headline(ours), trust.headline(baseline)
+    versions = dict.fromkeys(source["version"] for source in facts["sources"])
+    basis = next((name for name in _TITLES if facts["model"].startswith(name)), None)
+    others = " and ".join(f'"{title}"' for name, title in _TITLES.items() if name != "couplemda")
+    model = (
+        f'which implements "{_TITLES[basis]}"'
+        if basis
+        else f'on the graph schema and metapaths of "{_TITLES["couplemda"]}" (mirlink also '
+        f"implements {others})"
+    )
+    return (
+        f"Candidate {spelled(task.head)}-{spelled(task.tail)} links were ranked with mirlink "
+        f"{facts['versions']['mirlink']} (run {facts['run']}, seed {facts['seed']}, graph "
+        f"fingerprint {facts['fingerprint']}), using the model {facts['model']}, {model}. "
+        f"The graph was built from: {'; '.join(versions)}. "
+        f"{trust.testing(facts['protocol'])} There the model had a mean reciprocal rank of "
+        f"{ours['mrr']:.3f} and an AUC of {ours['auc']:.3f}, against {baseline['mrr']:.3f} and "
+        f"{baseline['auc']:.3f} for ranking by the number of known links. It was then trained on "
+        f"all known links. {trust.meaning(facts['protocol'])} {trust.HYPOTHESES}"
+    )

@@ -1,0 +1,52 @@
+"""Everything that mirlink stored in a database, read out and written back property by property."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from mirlink.core.schema import LABELS, RELATIONS, TASKS
+from mirlink.cypher.database import Transaction, own, pattern
+from mirlink.cypher.store import require_own
+
+Rows = list[Any]
+
+_RECORDS = ("MirlinkSource", "MirlinkRun")
+_EDGES = [
+    *((relation, relation.type, "evidence") for relation in RELATIONS.values()),
+    *((task, "PREDICTED", "run") for task in TASKS.values()),
+]
+"""Each kind of edge, with a property that mirlink's own always have."""
+
+
+def dump(transaction: Transaction) -> Iterator[tuple[str, Rows]]:
+    """Each part's name and rows."""
+    for label in (*LABELS.values(), *_RECORDS):
+        ours = own("node") if label in LABELS.values() else "node:Mirlink"
+        [[nodes]] = transaction.rows(
+            f"MATCH (node:{label}) WHERE {ours} RETURN collect(properties(node))"
+        )
+        yield label, nodes
+    for relation, edge_type, mark in _EDGES:
+        edges = transaction.rows(
+            f"""MATCH {pattern(relation, edge_type)}
+            WHERE {own("head", "tail")} AND edge.{mark} IS NOT NULL
+            RETURN tail.id, collect([head.id, properties(edge)])"""
+        )
+        yield f"{relation}.{edge_type}", edges
+
+
+def restore(transaction: Transaction, part: Callable[[str], Rows]) -> None:
+    """Into a graph that has none of mirlink's edges."""
+    for kind, label in LABELS.items():
+        nodes = part(label)
+        require_own(transaction, kind, (node["id"] for node in nodes))
+        transaction.for_each(nodes, f"MERGE (node:{label} {{id: row.id}}) SET node += row")
+    for label in _RECORDS:
+        transaction.for_each(part(label), f"CREATE (node:Mirlink:{label}) SET node = row")
+    for relation, edge_type, _ in _EDGES:
+        transaction.for_each(
+            part(f"{relation}.{edge_type}"),
+            f"""MATCH (tail:{LABELS[relation.tail]} {{id: row[0]}})
+            UNWIND row[1] AS link
+            MATCH (head:{LABELS[relation.head]} {{id: link[0]}})
+            CREATE (head)-[edge:{edge_type}]->(tail) SET edge = link[1]""",
+        )
