@@ -1,102 +1,174 @@
-"""Paths drawn from left to right."""
+"""Paths drawn from left to right: to handle in the page, and as a figure to take away."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
+from statistics import mean
+from textwrap import shorten
 from typing import Any
 
 import dash_cytoscape
 from dash import html
+from matplotlib.figure import Figure
 
 from mirlink.core.schema import Node, spelled
 from mirlink.cypher.paths import Instance
 from mirlink.dashboard.parts import Content
 
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-_COLOURS = {
-    "mirna": "#0072B2",
-    "disease": "#D55E00",
-    "drug": "#CC79A7",
-    "mrna": "#009E73",
-    "protein": "#56B4E9",
-    "lncrna": "#E69F00",
-    "microbe": "#000000",
-    "circrna": "#F0E442",
+
+@dataclass(frozen=True)
+class Look:
+    colour: str
+    shape: str
+    """Cytoscape's name for it; `marker` is Matplotlib's, and `sign` a character like it."""
+    marker: str
+    sign: str
+
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart, and shapes beside it.
+LOOKS = {
+    "mirna": Look("#0072B2", "ellipse", "o", "●"),
+    "disease": Look("#D55E00", "rectangle", "s", "■"),
+    "drug": Look("#CC79A7", "diamond", "D", "◆"),
+    "mrna": Look("#009E73", "triangle", "^", "▲"),
+    "protein": Look("#56B4E9", "rectangle", "s", "■"),
+    "lncrna": Look("#E69F00", "diamond", "D", "◆"),
+    "microbe": Look("#000000", "triangle", "^", "▲"),
+    "circrna": Look("#B8A900", "ellipse", "o", "●"),
 }
-_WIDTH, _ROW_HEIGHT = 760, 46
+_WIDTH, _ROW_HEIGHT = 560, 42
+_LINE = "#9aa4af"
 _STYLE = [
     {
         "selector": "node",
         "style": {
             "label": "data(label)",
             "background-color": "data(colour)",
-            "width": 16,
-            "height": 16,
+            "shape": "data(shape)",
+            "width": 15,
+            "height": 15,
             "font-size": 12,
             "text-wrap": "ellipsis",
-            "text-max-width": 170,
+            "text-max-width": 160,
             "text-margin-y": -2,
             "text-background-color": "#fff",
             "text-background-opacity": 0.85,
         },
     },
-    {"selector": ".end", "style": {"width": 30, "height": 30, "font-weight": "bold"}},
+    {
+        "selector": ".end",
+        "style": {"width": 28, "height": 28, "font-weight": "bold", "text-wrap": "wrap"}
+        | {"text-max-width": 110},
+    },
     {
         "selector": "edge",
-        "style": {"width": 1.5, "line-color": "#aab2bb", "curve-style": "straight"},
+        "style": {"width": "data(width)", "line-color": _LINE, "curve-style": "straight"},
     },
 ]
 
 
-def draw(instances: Sequence[Instance]) -> Content:
-    """Each node stands once, in the column of the place at which it first occurs."""
-    places: dict[Node, float] = {}
-    for instance in instances:
+@dataclass(frozen=True)
+class Diagram:
+    places: dict[Node, tuple[float, float]]
+    """From 0 to 1 across, and in rows down."""
+    widths: dict[tuple[Node, Node], float]
+
+    @property
+    def rows(self) -> float:
+        return max(2, *(row for _, row in self.places.values())) + 1
+
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind in LOOKS if any(node.type == kind for node in self.places)]
+
+
+def arrange(instances: Sequence[Instance]) -> Diagram:
+    """Each node stands once. Paths of two hops get rows of their own, above the others."""
+    across: dict[Node, float] = {}
+    paths_of = defaultdict(list)
+    by_length = sorted(instances, key=lambda instance: -instance.metapath.hops)
+    for number, instance in enumerate(by_length):
         for place, node in enumerate(instance.nodes):
-            places.setdefault(node, place / instance.metapath.hops)
+            across.setdefault(node, place / instance.metapath.hops)
+            paths_of[node].append(number)
     columns = defaultdict(list)
-    for node, share in places.items():
-        columns[share].append(node)
-    # Paths of two hops get rows of their own, so that the others do not cross their nodes.
-    short, long = len(columns[0.5]), max(len(columns[1 / 3]), len(columns[2 / 3]))
-    height = max(short + long, 3) * _ROW_HEIGHT
+    # Standing where its paths come on average keeps a node's lines short.
+    for node in sorted(across, key=lambda node: mean(paths_of[node])):
+        columns[across[node]].append(node)
+    short, long = len(columns[1 / 2]), max(len(columns[1 / 3]), len(columns[2 / 3]))
 
-    def top(share: float, row: int) -> float:
+    def down(share: float, row: int) -> float:
         if share in (0, 1):
-            return (height - _ROW_HEIGHT) / 2
-        return _ROW_HEIGHT * (
-            row if share == 0.5 else short + row + (long - len(columns[share])) / 2
-        )
+            return (short + long - 1) / 2 + (short + long == 1) * 0.5
+        return row if share == 1 / 2 else short + (row + 0.5) * long / len(columns[share]) - 0.5
 
-    elements: list[dict[str, Any]] = [
-        {
-            "data": {"id": node.reference, "label": node.name, "colour": _COLOURS[node.type]},
-            "position": {"x": share * _WIDTH, "y": top(share, row)},
-            "classes": "end" if share in (0, 1) else "",
-        }
+    heaviest = max(instance.dwpc for instance in instances)
+    widths: dict[tuple[Node, Node], float] = {}
+    for instance in sorted(instances, key=lambda instance: instance.dwpc):
+        width = 0.8 + 2.4 * (instance.dwpc / heaviest) ** 0.5
+        widths |= dict.fromkeys(pairwise(instance.nodes), width)
+    places = {
+        node: (share, down(share, row))
         for share, nodes in list(columns.items())
         for row, node in enumerate(nodes)
-    ]
-    hops = {
-        (a.reference, b.reference) for instance in instances for a, b in pairwise(instance.nodes)
     }
-    elements += [{"data": {"source": source, "target": target}} for source, target in sorted(hops)]
-    legend = [
-        html.Span([html.I(style={"background": colour}), spelled(kind)])
-        for kind, colour in _COLOURS.items()
-        if any(node.type == kind for node in places)
+    return Diagram(places, widths)
+
+
+def interactive(diagram: Diagram, address_of: Callable[[Node, bool], str]) -> Content:
+    """`address_of` says where a click leads, given the node and whether it is an end."""
+    elements: list[dict[str, Any]] = [
+        {
+            "data": {"id": node.reference, "label": node.name, **vars(LOOKS[node.type])}
+            | {"to": address_of(node, share in (0, 1))},
+            "position": {"x": share * _WIDTH, "y": row * _ROW_HEIGHT},
+            "classes": "end" if share in (0, 1) else "",
+        }
+        for node, (share, row) in diagram.places.items()
+    ]
+    elements += [
+        {"data": {"source": first.reference, "target": second.reference, "width": width}}
+        for (first, second), width in diagram.widths.items()
     ]
     drawing = dash_cytoscape.Cytoscape(
-        id="paths",
+        id={"network": "paths"},
         elements=elements,
         stylesheet=_STYLE,
-        layout={"name": "preset", "padding": 24},
-        style={"width": "100%", "height": height + 40},
+        layout={"name": "preset", "padding": 12},
+        style={"width": "100%", "height": diagram.rows * _ROW_HEIGHT + 30},
         maxZoom=1.2,
         userZoomingEnabled=False,
+        userPanningEnabled=False,
         responsive=True,
     )
-    # A new key makes React draw afresh, instead of moving the last pair's nodes.
-    return html.Div(
-        [drawing, html.Div(legend, className="legend")], key="|".join(n.reference for n in places)
-    )
+    legend = [
+        html.Span([html.I(LOOKS[kind].sign, style={"color": LOOKS[kind].colour}), spelled(kind)])
+        for kind in diagram.kinds
+    ]
+    return html.Div([drawing, html.Div(legend, className="legend")], id="network")
+
+
+def figure(diagram: Diagram) -> Figure:
+    drawing = Figure(figsize=(9, 0.42 * diagram.rows + 0.8), layout="constrained")
+    axes = drawing.subplots()
+    for ends, width in diagram.widths.items():
+        axes.plot(*zip(*map(diagram.places.get, ends), strict=True), c=_LINE, lw=width * 0.7)
+    for kind in diagram.kinds:
+        places, look = [at for n, at in diagram.places.items() if n.type == kind], LOOKS[kind]
+        x, y = zip(*places, strict=True)
+        axes.scatter(x, y, 70, look.colour, marker=look.marker, label=spelled(kind), zorder=3)
+    for node, place in diagram.places.items():
+        axes.annotate(
+            shorten(node.name, 36, placeholder="…"),
+            place,
+            (0, 7),
+            textcoords="offset points",
+            ha="center",
+            fontsize=8,
+            bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5},
+        )
+    axes.set(xlim=(-0.15, 1.15), ylim=(diagram.rows - 0.5, -0.8))
+    axes.axis("off")
+    drawing.legend(loc="outside lower center", ncols=len(diagram.kinds), frameon=False)
+    return drawing

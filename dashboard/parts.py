@@ -1,82 +1,80 @@
 """Pieces that the pages share. Names go in as text, never as markup."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
-from urllib.parse import urlencode
 
-import dash_ag_grid
-import dash_mantine_components as dmc
-import pandas as pd
-from dash import html
+from dash import dcc, html
+
+from mirlink.core.schema import Node
+from mirlink.dashboard.view import node_address
 
 Content = Any
 """Whatever Dash can render."""
 
-_PUBMED_LINKS = 3
 
-
-def address(node: str, partner: str | None = None) -> str:
-    return "?" + urlencode({"node": node} | ({"with": partner} if partner else {}))
-
-
-def message(text: str) -> Content:
-    """A message in which `commands` are set as code."""
+def message(text: str, tone: str = "info") -> Content:
+    """A message in which `commands` are set as code. The tone is info, good or bad."""
     parts = [html.Code(part) if number % 2 else part for number, part in enumerate(text.split("`"))]
-    return dmc.Alert(parts, color="blue", className="message")
+    return html.Div(parts, className=f"message {tone}", role="alert" if tone == "bad" else "status")
 
 
-def card(title: str, *children: Content) -> Content:
-    return html.Section([html.H2(title), *children], className="card")
+def card(title: str, *children: Content, beside: Content = None) -> Content:
+    heading = html.Div([html.H2(title), beside], className="card-head")
+    return html.Section([heading, *children], className="card")
 
 
-def note(text: str) -> Content:
-    return html.P(text, className="note")
+def columns(*children: Content, shares: str = "even") -> Content:
+    """Side by side where there is room. The shares are even, wide-left or wide-right."""
+    return html.Div([html.Div(child) for child in children], className=f"columns {shares}")
 
 
-def table(headings: Sequence[str], rows: Sequence[Sequence[Content]]) -> Content:
+def note(*text: Content) -> Content:
+    return html.P(list(text), className="note")
+
+
+def notes(lines: Iterable[str]) -> Content:
+    return html.Ul([html.Li(line) for line in lines], className="notes")
+
+
+def link(text: Content, href: str, look: str = "") -> Content:
+    return dcc.Link(text, href=href, className=look)
+
+
+def link_out(text: str, href: str) -> Content:
+    return html.A(text, href=href, target="_blank", rel="noreferrer", className="out")
+
+
+def chips(nodes: Iterable[Node]) -> list[Content]:
+    return [link(node.name, node_address(node.type, node.id), "chip") for node in nodes]
+
+
+def tabs(choices: Mapping[str, str], current: str) -> Content:
+    """Links by their labels, of which the `current` one is marked."""
+    links = [link(text, href, "current" * (text == current)) for text, href in choices.items()]
+    return html.Nav(links, className="tabs")
+
+
+def tiles(figures: Iterable[tuple[str, str, str]]) -> Content:
+    """Each a label, a value and a remark."""
+    return html.Div(
+        [
+            html.Div([html.Span(label), html.Strong(value), html.Small(remark)])
+            for label, value, remark in figures
+        ],
+        className="tiles",
+    )
+
+
+def facts(entries: Mapping[str, Content]) -> Content:
+    filled = ((html.Dt(term), html.Dd(value)) for term, value in entries.items() if value)
+    return html.Dl([part for entry in filled for part in entry], className="facts")
+
+
+def folded(summary: str, *children: Content, open: bool = False) -> Content:
+    return html.Details([html.Summary(summary), *children], open=open)
+
+
+def plain_table(headings: Sequence[str], rows: Iterable[Sequence[Content]]) -> Content:
     head = html.Thead(html.Tr([html.Th(heading) for heading in headings]))
-    return html.Table(
-        [head, html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])]
-    )
-
-
-def link_grid(name: str, rows: pd.DataFrame, columns: Mapping[str, Mapping[str, Any]]) -> Content:
-    """A sortable table in which choosing a row opens that pair. Rows need a `reference`."""
-    return dash_ag_grid.AgGrid(
-        id={"links": name},
-        rowData=rows[["reference", *columns]]
-        .astype(object)
-        .where(rows.notna(), None)
-        .to_dict("records"),
-        columnDefs=[{"field": field, **definition} for field, definition in columns.items()],
-        defaultColDef={
-            "flex": 1,
-            "minWidth": 78,
-            "resizable": False,
-            "wrapHeaderText": True,
-            "autoHeaderHeight": True,
-        },
-        dashGridOptions={
-            "rowSelection": {
-                "mode": "singleRow",
-                "checkboxes": False,
-                "enableClickSelection": True,
-            },
-            "rowHeight": 30,
-        },
-        className=f"links {name}",
-        style={"height": 360},
-    )
-
-
-def pubmed(pmids: Sequence[int]) -> list[Content]:
-    links: list[Content] = [
-        html.A(
-            str(pmid),
-            href=f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/",
-            target="_blank",
-            className="pmid",
-        )
-        for pmid in pmids[:_PUBMED_LINKS]
-    ]
-    return [*links, f"+{len(pmids) - len(links)}"] if len(pmids) > len(links) else links
+    body = html.Tbody([html.Tr([html.Td(cell) for cell in row]) for row in rows])
+    return html.Table([head, body])

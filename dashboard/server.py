@@ -10,40 +10,42 @@ from urllib.parse import urlsplit
 import flask
 from waitress.server import create_server
 
-from mirlink import naming
-from mirlink.core.errors import InputError, NotReadyError
+from mirlink import naming, uploads, worker
+from mirlink.core.errors import InputError, MirlinkError
+from mirlink.core.schema import LABELS
 from mirlink.dashboard.app import create_app
-from mirlink.dashboard.pages import SEARCHED
+from mirlink.dashboard.routes import HEALTH, add_routes
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
 PASSWORD_VARIABLE = "MIRLINK_DASHBOARD_PASSWORD"
-_MAX_REQUEST_BYTES = 2**20
 
 
-def serve(workspace: Workspace, host: str, port: int) -> None:
+def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False) -> None:
     password = os.environ.get(PASSWORD_VARIABLE)
     if not _is_loopback(host) and not password:
         raise InputError(
             f"Other machines can reach {host}, so set a password in {PASSWORD_VARIABLE}."
         )
     site = create_app(workspace).server
+    add_routes(site, workspace)
     site.before_request(lambda: _refusal(flask.request, _is_loopback(host), password))
     site.after_request(_with_safe_headers)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = create_server(
-            site, host=host, port=port, threads=8, max_request_body_size=_MAX_REQUEST_BYTES
+            site, host=host, port=port, threads=8, max_request_body_size=uploads.MAX_BYTES + 1
         )
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot listen on {host}, port {port} ({error}). If the port is in use, choose "
             "another: `mirlink serve --port 8051`."
         ) from error
-    workspace.database.state()
-    with suppress(NotReadyError):
-        naming.search(workspace, "warm the indexes", SEARCHED, 1)
+    with suppress(MirlinkError):  # The pages say what is wrong, and recover when it is mended.
+        naming.search(workspace, "warm the indexes", tuple(LABELS), 1)
+    if with_worker:
+        worker.start(workspace)
     port = getattr(server, "effective_port", port)
     log.info(
         "The dashboard is at http://%s:%s (Ctrl-C stops it)",
@@ -57,10 +59,15 @@ def _refusal(request: flask.Request, loopback: bool, password: str | None) -> fl
     # Another site can point its own name at 127.0.0.1, but cannot make the browser hide that name.
     if loopback and not password and not _is_loopback(urlsplit(f"//{request.host}").hostname or ""):
         return flask.Response("Unknown host.", 400)
-    if request.origin and urlsplit(request.origin).netloc != request.host:
+    # Another site may link to a view, but not fetch or embed one.
+    embedded = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and (
+        request.headers.get("Sec-Fetch-Dest") != "document"
+    )
+    if embedded or (request.origin and urlsplit(request.origin).netloc != request.host):
         return flask.Response("Requests from other sites are refused.", 403)
     given = (request.authorization and request.authorization.password) or ""
-    if password and not secrets.compare_digest(given.encode(), password.encode()):
+    wrong = password and not secrets.compare_digest(given.encode(), password.encode())
+    if wrong and request.path != HEALTH:
         return flask.Response(
             "A password is needed.", 401, {"WWW-Authenticate": 'Basic realm="mirlink"'}
         )

@@ -1,0 +1,126 @@
+// The address says what is shown. Everything here turns what a person does into an address.
+(() => {
+  const here = () => location.pathname + location.search;
+  let focusedName = null;
+
+  function go(address) {
+    focusedName = document.activeElement?.name ?? null;
+    if (address === here()) {
+      dash_clientside.set_props("again", { data: Math.random() });
+      return;
+    }
+    history.pushState({}, "", address);
+    dispatchEvent(new PopStateEvent("popstate"));
+  }
+
+  /** This view's address with a form's values, and any others. */
+  function addressOf(form, others = {}) {
+    const parameters = new URLSearchParams(location.search);
+    for (const [name, value] of [...new FormData(form), ...Object.entries(others)]) {
+      value ? parameters.set(name, value) : parameters.delete(name);
+    }
+    return location.pathname + (parameters.size ? `?${parameters}` : "");
+  }
+
+  /** The server's answer, or nothing if it refuses, in which case the form says why. */
+  async function post(form, path, body) {
+    const fault = form.querySelector(".fault");
+    fault.textContent = "";
+    form.ariaBusy = "true";
+    try {
+      const answer = await (await fetch(path, { method: "POST", body })).json();
+      if (!answer.fault) return answer;
+      fault.textContent = answer.fault;
+    } catch {
+      fault.textContent = "The dashboard's server failed to answer. See what it printed.";
+    } finally {
+      form.ariaBusy = "false";
+    }
+  }
+
+  function upload(button) {
+    const { form, dataset } = button;
+    const picker = Object.assign(document.createElement("input"), { type: "file" });
+    picker.onchange = async () => {
+      const [file] = picker.files;
+      if (file.size > dataset.most) {
+        const limit = `${dataset.most / 2 ** 20} MiB`;
+        form.querySelector(".fault").textContent = `An upload has at most ${limit}.`;
+        return;
+      }
+      const token = await post(form, `/upload?name=${encodeURIComponent(file.name)}`, file);
+      if (token) go(addressOf(form, { pasted: "", run: "", [dataset.upload]: token }));
+    };
+    picker.click();
+  }
+
+  addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const form = event.target;
+    if (!form.closest("#page") || form.ariaBusy === "true") return;
+    const { action } = form.dataset;
+    const address = action ? await post(form, `/do/${action}`, addressOf(form)) : addressOf(form);
+    if (address) go(address);
+  });
+
+  addEventListener("change", ({ target }) => {
+    const eager = target.form?.dataset.eager;
+    if (eager && addressOf(target.form) !== here()) target.form.requestSubmit();
+  });
+
+  addEventListener("click", (event) => {
+    const { target } = event;
+    if (target.matches("[data-upload]")) upload(target);
+    if (target.matches("#retry")) go(here());
+    if (target.matches("a.cell") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+      event.preventDefault();
+      go(target.getAttribute("href"));
+    }
+  });
+
+  addEventListener("keydown", (event) => {
+    const { key, target } = event;
+    if (key === "Enter" && target.matches(".ag-cell")) target.querySelector("a")?.click();
+    if (key === "Enter" && (event.ctrlKey || event.metaKey)) target.form?.requestSubmit();
+    if (key === "/" && !target.matches("input, textarea, select")) {
+      event.preventDefault();
+      document.getElementById("search").click();
+    }
+  });
+
+  window.dash_clientside = {
+    ...window.dash_clientside,
+    site: {
+      found(address) {
+        if (!address) return dash_clientside.no_update;
+        go(address);
+        scrollTo(0, 0);
+        return null;
+      },
+      tapped([node]) {
+        if (node) go(node.to);
+      },
+      picked([rows]) {
+        const button = document.getElementById("shortlist");
+        if (!button || !rows) return;
+        const view = new URL(location.href);
+        view.searchParams.set("picked", rows.map((row) => row.pick).join("\n"));
+        button.search = new URLSearchParams({ view: view.pathname + view.search });
+        const which = rows.length ? `${rows.length} ticked` : "top 10";
+        button.textContent = `Export the ${which} with methods`;
+      },
+      shown(title) {
+        const full = title ? `${title} · mirlink` : "mirlink";
+        if (document.title !== full) scrollTo(0, 0);
+        document.title = full;
+        // The page was built afresh, so the keyboard goes back to where it was.
+        const name = focusedName;
+        requestAnimationFrame(() => {
+          if (document.activeElement !== document.body) return;
+          const control = name && document.getElementsByName(name)[0];
+          (control || document.getElementById("page")).focus({ preventScroll: true });
+        });
+      },
+    },
+  };
+})();

@@ -1,0 +1,110 @@
+"""A DataFrame as a grid to sort and filter."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_ag_grid
+import numpy as np
+import pandas as pd
+
+from mirlink import trust
+from mirlink.core.schema import spelled
+from mirlink.dashboard.parts import Content
+
+Links = Mapping[str, Sequence[str | None]]
+"""By column, the address that each row's cell leads to."""
+
+_ROW_HEIGHT, _HEADER_HEIGHT = 32, 48
+_HEADINGS = {
+    **trust.METRICS,
+    **{f"popularity_{name}": f"Popularity's {text}" for name, text in trust.METRICS.items()},
+    "pmids": "PubMed",
+    "pmid": "PubMed",
+    "dwpc": "DWPC",
+    "p": "p",
+    "fdr": "FDR",
+    "padj": "FDR",
+    "log2fc": "log2 FC",
+    "p_logrank": "Log-rank p",
+}
+_MEANINGS = {
+    "score": "The chance that such a pair is among the next to be reported. It is not the chance "
+    "that the link is real.",
+    "rank": "Its place among the disease's or drug's candidates.",
+    "popularity_rank": "Its place if candidates were ranked only by how much they are studied.",
+    "lift": "How many times likelier the model finds it than popularity does.",
+    "stability": "The share of the model's seeds that also rank it this high.",
+    "novelty": "Whether the link is already known for a subtype, a parent or a family member.",
+    "cold_start": "One of the two has no known link, so the score rests on less.",
+    "dwpc": "The degree-weighted path count: paths through hubs count for less.",
+    "weight": "What it adds to the score's logit.",
+}
+
+
+def heading(column: str) -> str:
+    first, *others = (spelled(word) for word in column.removesuffix("_name").split("_"))
+    first = first.capitalize() if first.islower() else first
+    return _HEADINGS.get(column) or " ".join([first, *others])
+
+
+def grid(
+    key: object,
+    rows: pd.DataFrame,
+    headings: Mapping[str, str],
+    links: Links,
+    lines: int,
+    picks: Sequence[str] = (),
+) -> Content:
+    """`headings` says which columns are shown. With `picks`, an id for each, rows can be ticked."""
+    # Columns go by number, since a query can name them anything.
+    cells = {f"c{place}": rows[name].to_numpy() for place, name in enumerate(headings)}
+    definitions = []
+    for field, (name, text) in zip(list(cells), headings.items(), strict=True):
+        definition = {"field": field, "headerName": text, "headerTooltip": _MEANINGS.get(name)}
+        definitions.append(definition | _style(name, rows[name], text, name in links))
+        if name in links:
+            cells[f"{field}_to"] = np.array(links[name], object)
+    table = pd.DataFrame(cells).assign(pick=picks if len(picks) else None)
+    options: dict[str, Any] = {
+        "rowHeight": _ROW_HEIGHT,
+        "headerHeight": _HEADER_HEIGHT,
+        "enableCellTextSelection": True,
+        "ensureDomOrder": True,
+        "tooltipShowDelay": 400,
+        "animateRows": False,
+    }
+    if len(picks):
+        options["rowSelection"] = {"mode": "multiRow", "selectAll": "filtered"}
+        options["selectionColumnDef"] = {"width": 38, "resizable": False}
+    return dash_ag_grid.AgGrid(
+        id=key,
+        rowData=table.astype(object).where(table.notna(), None).to_dict("records"),
+        columnDefs=definitions,
+        defaultColDef={"wrapHeaderText": True, "cellDataType": False},
+        dashGridOptions=options,
+        style={"height": _HEADER_HEIGHT + _ROW_HEIGHT * min(max(len(rows), 1), lines) + 18},
+    )
+
+
+def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict[str, Any]:
+    if name in ("pmids", "pmid"):
+        return {"cellRenderer": "Papers", "minWidth": 190 if name == "pmids" else 110, "flex": 2}
+    least = 7 * max(map(len, text.split()), default=0) + 50
+    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+        shape = "share" if name == "stability" else "figure"
+        return {
+            "type": "numericColumn",
+            "filter": "agNumberColumnFilter",
+            "valueFormatter": {"function": f"{shape}(params.value)"},
+            "minWidth": max(least, 84),
+            "flex": 1,
+        }
+    usual = values.head(50).map(lambda value: len(str(value))).quantile(0.8) if len(values) else 0
+    return {
+        "cellRenderer": "Linked" if linked else None,
+        "filter": "agTextColumnFilter",
+        "valueFormatter": {"function": "wording(params.value)"},
+        "tooltipValueGetter": {"function": "params.valueFormatted"},
+        "minWidth": max(least, min(7 * usual + 24, 240)),
+        "flex": max(1, min(usual / 10, 5)),
+    }

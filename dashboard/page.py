@@ -1,0 +1,144 @@
+"""A page while it is built. Whatever it shows, it also offers as a file.
+
+A download builds the same view again and takes one file from it, so the two cannot differ.
+"""
+
+import json
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from io import BytesIO, StringIO
+
+import matplotlib
+import pandas as pd
+from dash import html
+from matplotlib.figure import Figure
+
+from mirlink.core import tables
+from mirlink.core.errors import DownloadError, InputError
+from mirlink.cypher.database import Statement
+from mirlink.dashboard import grid
+from mirlink.dashboard.parts import Content, folded, link, message, note
+from mirlink.dashboard.view import View, address
+from mirlink.workspace import Workspace
+
+SHOWN_ROWS = 1000
+"""A grid holds this many rows, and its downloads all."""
+
+_DRAWING = threading.Lock()  # Matplotlib's fonts and settings are shared among threads.
+
+
+@dataclass
+class Page:
+    workspace: Workspace
+    view: View
+    title: str = ""
+    files: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+
+    def offer(self, name: str, content: Callable[[], bytes]) -> str:
+        """Returns the file's address."""
+        self.files[name] = content
+        return address(f"/download/{name}", view=self.view.but())
+
+    @contextmanager
+    def faults(self) -> Iterator[list[Content]]:
+        """For what depends on a form: a mistake becomes a message, and the form stays."""
+        messages: list[Content] = []
+        try:
+            yield messages
+        except (InputError, DownloadError) as error:
+            messages.append(message(str(error), "bad"))
+
+    def table(
+        self,
+        name: str,
+        rows: pd.DataFrame,
+        shown: Sequence[str] | Mapping[str, str] = (),
+        links: Callable[[pd.DataFrame], grid.Links] = lambda _: {},
+        lines: int = 10,
+        picked_by: str | None = None,
+        whole: Callable[[], pd.DataFrame] | None = None,
+    ) -> Content:
+        """A grid of the `shown` columns, with its downloads and the Cypher behind it.
+
+        `shown` may give their headings. `whole` gives all rows, where `rows` are only the first.
+        """
+        first = rows.head(SHOWN_ROWS)
+        headings = (
+            shown
+            if isinstance(shown, Mapping)
+            else {column: grid.heading(column) for column in shown or rows.columns}
+        )
+        picks = first[picked_by].tolist() if picked_by else []
+        everything = whole or (lambda: rows)
+        count = f"{len(rows):,} row{'s' * (len(rows) != 1)}"
+        if len(rows) > len(first) or whole:
+            count = f"The first {len(first):,}{'' if whole else f' of {count}'}; downloads hold all"
+        downloads = {
+            "CSV": self.offer(f"{name}.csv", lambda: _csv(everything())),
+            "Excel": self.offer(f"{name}.xlsx", lambda: tables.workbook({name: everything()})),
+        }
+        key = {"picks": name} if picked_by else f"{name}-grid"
+        return html.Div(
+            [
+                grid.grid(key, first, headings, links(first), lines, picks),
+                _footer(count, downloads, cypher(rows.attrs.get("cypher", ()))),
+            ],
+            className="table",
+            id=name,
+        )
+
+    def figure(self, name: str, draw: Callable[[], Figure], described: str) -> Content:
+        downloads = self.figure_files(name, draw)
+        picture = html.Img(src=downloads["SVG"], alt=described)
+        return html.Figure([picture, _footer(described, downloads)], id=name)
+
+    def figure_files(self, name: str, draw: Callable[[], Figure]) -> dict[str, str]:
+        return {
+            "SVG": self.offer(f"{name}.svg", lambda: _picture(draw, "svg")),
+            "PNG": self.offer(f"{name}.png", lambda: _picture(draw, "png")),
+        }
+
+
+def cypher(statements: Sequence[Statement]) -> Content:
+    def listing(statement: Statement) -> Content:
+        text = "\n".join(line.strip() for line in statement.text.splitlines())
+        given = json.dumps(statement.parameters) if statement.parameters else ""
+        runnable = address("/cypher", query=text, parameters=given)
+        return html.Div(
+            [
+                html.Pre(f"{text}\n// {given[:500]}" if given else text),
+                link("Run it in the console", runnable)
+                if len(runnable) < 20_000
+                else note("Its list of ids is too long for the console's address."),
+            ]
+        )
+
+    return folded("Cypher", *map(listing, statements)) if statements else None
+
+
+def download_links(downloads: Mapping[str, str]) -> list[Content]:
+    return [html.A(text, href=href, className="download") for text, href in downloads.items()]
+
+
+def _footer(text: str, downloads: Mapping[str, str], more: Content = None) -> Content:
+    return html.Div([html.Span(text), *download_links(downloads), more], className="footer")
+
+
+def _csv(rows: pd.DataFrame) -> bytes:
+    text = StringIO()
+    tables.write_csv(rows, text)
+    return text.getvalue().encode("utf-8-sig")  # Excel takes it for UTF-8 only with this mark.
+
+
+def _picture(draw: Callable[[], Figure], ending: str) -> bytes:
+    file = BytesIO()
+    with (
+        _DRAWING,
+        matplotlib.rc_context(
+            {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
+        ),
+    ):
+        draw().savefig(file, format=ending, dpi=200)
+    return file.getvalue()

@@ -1,0 +1,29 @@
+"""What each address shows, and the actions that its forms ask for."""
+
+from collections.abc import Callable
+
+from mirlink.dashboard.page import Page
+from mirlink.dashboard.pages import console, data, home, listing, models, node, pair
+from mirlink.dashboard.parts import Content
+from mirlink.dashboard.view import View
+from mirlink.workspace import Workspace
+
+PAGES: dict[str, Callable[[Page], Content]] = {
+    "/": home.show,
+    "/node": node.show,
+    "/pair": pair.show,
+    "/list": listing.show,
+    "/models": models.show,
+    "/models/changes": models.show_changes,
+    "/data": data.show,
+    "/cypher": console.show,
+}
+MENU = {"/list": "List", "/models": "Models", "/data": "Data", "/cypher": "Cypher"}
+
+ACTIONS: dict[str, Callable[[Workspace, View], str]] = {
+    "paste": listing.paste,
+    "load": data.load,
+    "retrain": data.retrain,
+    "promote": models.promote,
+}
+"""Each is given the view with its form's values, and returns the address to go to."""

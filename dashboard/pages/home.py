@@ -1,0 +1,87 @@
+"""What is loaded, and how well the live runs do."""
+
+from functools import partial
+
+from dash import html
+
+from mirlink import browsing, jobs, trust
+from mirlink.core.schema import Relation, spelled
+from mirlink.cypher.predictions import LiveRun
+from mirlink.dashboard import figures
+from mirlink.dashboard.page import Page
+from mirlink.dashboard.parts import (
+    Content,
+    card,
+    chips,
+    columns,
+    folded,
+    link,
+    message,
+    note,
+    plain_table,
+)
+from mirlink.dashboard.view import address
+
+NO_RUN = "No run is published yet. Start a training on the Data page, or run `mirlink train`."
+
+
+def show(page: Page) -> Content:
+    overview = browsing.overview(page.workspace)
+    counts = dict(overview.counts.to_numpy())
+
+    schema = partial(figures.schema, counts)
+    runs = [_run(task, run) for task, run in overview.runs.items()]
+    return [
+        html.H1("Which miRNAs should go to the bench next?"),
+        html.P(["Search above by any name or id, or start with ", *chips(overview.examples)]),
+        _latest_job(page),
+        columns(
+            runs or card("Predictions", message(NO_RUN), link("Go to the Data page", "/data")),
+            card(
+                "What is loaded",
+                page.figure(
+                    "schema", schema, "Nodes and known links. Models predict the bold ones."
+                ),
+                folded("As a table", page.table("counts", overview.counts)),
+                beside=link("Sources", "/data"),
+            ),
+        ),
+    ]
+
+
+def _run(task: Relation, run: LiveRun) -> Content:
+    ours, baseline = (trust.headline(run.facts["metrics"][at]) for at in (0, -1))
+    metrics = [
+        (text, f"{ours[name]:.3f}", f"{baseline[name]:.3f}") for name, text in trust.METRICS.items()
+    ]
+    found = {(row["model"], row["known"]): row for row in run.facts["recovery"]}
+    recovery = [
+        (known, f"{row['top20']:.0%}", f"{found['popularity', known]['top20']:.0%}")
+        for (model, known), row in found.items()
+        if model == run.model
+    ]
+    changed = link("What changed", address("/models/changes", a=run.run)) if run.earlier else None
+    return card(
+        f"The live {spelled(task.head)}-{spelled(task.tail)} run",
+        note(f"Model {run.model}, trained on {run.facts['finished_at'][:10]}. {trust.HYPOTHESES}"),
+        None if run.facts["gate"]["passed"] else message(run.facts["gate"]["reason"], "bad"),
+        plain_table(["On held-out links", run.model, "popularity"], metrics),
+        note(
+            f"{trust.testing(run.facts['protocol'])} Popularity ranks by the number of known links "
+            "alone, so the gap between the two is what the model adds."
+        ),
+        plain_table(
+            [f"Known {spelled(task.head)}s of a {spelled(task.tail)}", run.model, "popularity"],
+            recovery,
+        ),
+        note("The share of held-out links that a top 20 held."),
+        beside=html.Span([changed, link("Details", address("/models", a=run.run))]),
+    )
+
+
+def _latest_job(page: Page) -> Content:
+    """A scheduled job that went wrong must not go unseen for a year."""
+    for job in jobs.history(page.workspace, 1):
+        if job.outcome in ("failed", "rejected", "interrupted"):
+            return message(job.summary, "bad")
+    return None

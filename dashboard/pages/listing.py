@@ -1,0 +1,110 @@
+"""A list of names: how each resolved, and their known and predicted links."""
+
+import pandas as pd
+from dash import html
+
+from mirlink import browsing, naming, trust, uploads
+from mirlink.core.errors import InputError
+from mirlink.core.schema import LABELS, node_type, spelled, task_of
+from mirlink.dashboard import forms
+from mirlink.dashboard.grid import Links, heading
+from mirlink.dashboard.page import Page
+from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.pages.node import to_pairs
+from mirlink.dashboard.parts import Content, card, link, message, note, tiles
+from mirlink.dashboard.view import View, address, node_address
+from mirlink.loaders import name_lists
+from mirlink.workspace import Workspace
+
+_PASTED = "pasted names"
+_TOPS = (5, 10, 20, 100)
+
+
+def paste(workspace: Workspace, view: View) -> str:
+    names = name_lists.split(view["pasted"])
+    if not names:
+        raise InputError("Paste some names first, or choose a file.")
+    naming.require_listable(names)
+    token = uploads.keep(workspace, _PASTED, "\n".join(names).encode())
+    return view.but(pasted=None, names=token)
+
+
+def names_in(workspace: Workspace, token: str) -> list[str]:
+    path = uploads.find(workspace, token)
+    if path.name == _PASTED:
+        return path.read_text("utf-8").split("\n")
+    return name_lists.read(path)
+
+
+def show(page: Page) -> Content:
+    view, kind = page.view, node_type(page.view["type"] or "mirna")
+    page.title = "A list"
+    names, results = [], None
+    with page.faults() as faults:
+        if view["names"]:
+            names = names_in(page.workspace, view["names"])
+            results = _results(page, kind, naming.match(page.workspace, names, kind))
+    hint = "miR-21, hsa-miR-155-5p, MIMAT0000062…"
+    form = forms.form(
+        forms.lines("pasted", "Names", "\n".join(names[: naming.MAX_LISTED]), hint),
+        forms.select(view, "type", "They are", {k: f"{spelled(k)}s" for k in LABELS}, "mirna"),
+        forms.upload(page.workspace, view, "names", "Or from a file"),
+        button="Look them up",
+        action="paste",
+    )
+    return [
+        html.H1("A list of names"),
+        note(f"Up to {naming.MAX_LISTED:,} names or ids, in any mix of spellings."),
+        html.Section(form, className="card"),
+        *faults,
+        results,
+    ]
+
+
+def _results(page: Page, kind: str, matched: pd.DataFrame) -> Content:
+    keys = matched["id"].dropna().unique().tolist()
+    counts = matched["status"].value_counts()
+    doubtful_first = matched.sort_values("id", key=pd.Series.notna, kind="stable")
+
+    def to_nodes(rows: pd.DataFrame) -> Links:
+        return {"name": [None if pd.isna(key) else node_address(kind, key) for key in rows["id"]]}
+
+    enrich = address("/studies/enrich", names=page.view["names"])
+    parts = [
+        tiles((str(status).capitalize(), f"{count:,}", "") for status, count in counts.items()),
+        card(
+            "How each name resolved",
+            page.table("names", doubtful_first, links=to_nodes, lines=8),
+            beside=kind == "mirna" and link("Which diseases does it point to?", enrich, "button"),
+        ),
+    ]
+    return [*parts, *_links(page, kind, keys)] if keys else parts
+
+
+def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
+    evidence = {name: heading(name) for name in ("papers", "pmids", "sources")}
+    if kind not in browsing.PREDICTED_TYPES:
+        known = browsing.known_links(page.workspace, kind, keys)
+        shown = {"node_name": heading(kind), "name": "Partner", "type": "Type"} | evidence
+        return [card("Known links", page.table("known", known, shown))]
+
+    def links(rows: pd.DataFrame) -> Links:
+        return {**to_pairs(kind, rows), "node_name": [node_address(kind, k) for k in rows["node"]]}
+
+    task, top = task_of(kind), page.view.number("top", _TOPS[0], _TOPS[-1])
+    ends = {"node_name": heading(kind), "name": heading(task.other(kind))}
+    known = browsing.known_links(page.workspace, kind, keys, [task])
+    predicted = browsing.predicted_links(page.workspace, kind, keys, top)
+    figures = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
+    tops = forms.form(forms.select(page.view, "top", "For each", {str(n): str(n) for n in _TOPS}))
+    return [
+        card("Known links", page.table("known", known, ends | evidence, links)),
+        card(
+            "Predicted links",
+            note(trust.HYPOTHESES),
+            page.table("predicted", predicted, ends | {f: heading(f) for f in figures}, links)
+            if len(predicted)
+            else message(f"None of these has a prediction. {NO_RUN.partition('. ')[2]}"),
+            beside=tops,
+        ),
+    ]

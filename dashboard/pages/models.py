@@ -1,0 +1,223 @@
+"""The runs: side by side, from inside, and what changed between two."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from dash import html
+from matplotlib.figure import Figure
+
+from mirlink import changes, publishing, runs, trust
+from mirlink.core.errors import NotReadyError
+from mirlink.core.schema import TASKS, TOP_FOR_TAIL
+from mirlink.dashboard import figures, forms
+from mirlink.dashboard.grid import Links
+from mirlink.dashboard.page import Page
+from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.parts import (
+    Content,
+    card,
+    columns,
+    message,
+    note,
+    plain_table,
+    tabs,
+    tiles,
+)
+from mirlink.dashboard.view import View, address, node_address, pair_address
+from mirlink.gnn import curves
+from mirlink.runfiles import Run
+from mirlink.workspace import Workspace
+
+_NONE = "none"
+_LISTED = ("run", "model", "status", "task", "mrr", "popularity_mrr", "auc", "popularity_auc")
+
+
+def promote(workspace: Workspace, view: View) -> str:
+    warnings = publishing.promote(workspace, view["run"])
+    return address("/models", a=view["run"], published="stale" if warnings else "fresh")
+
+
+def show(page: Page) -> Content:
+    listing, chosen, header = _choice(page, "Runs")
+    first = chosen[0]
+    facts = {run.name: run.facts() for run in chosen}
+    histories = {_label(f): f["history"] for f in facts.values() if f["history"]}
+
+    def to_runs(rows: pd.DataFrame) -> Links:
+        return {"run": [address("/models", a=name) for name in rows["run"]]}
+
+    def draw_curves() -> Figure:
+        return curves.figure(pd.concat(map(_curves, chosen)))
+
+    return [
+        *header,
+        _after_publishing(page.view),
+        columns(
+            card("Side by side", _side_by_side(facts), _publish_button(listing, first)),
+            [
+                card(
+                    "ROC and precision-recall",
+                    page.figure("curves", draw_curves, "Each run on its own held-out links."),
+                ),
+                histories
+                and card(
+                    "Training",
+                    page.figure(
+                        "training", partial(figures.training, histories), "Before the test."
+                    ),
+                ),
+            ],
+            shares="wide-right",
+        ),
+        _inside(page, first),
+        card("All runs", page.table("runs", listing, _LISTED, to_runs)),
+    ]
+
+
+def show_changes(page: Page) -> Content:
+    _, chosen, header = _choice(page, "What changed")
+    if len(chosen) < 2:
+        return [*header, message("Choose a second run to compare this one with.")]
+    view, (after, before) = page.view, chosen
+    task = TASKS[after.facts()["task"]]
+    filters = forms.form(
+        forms.text(view, "only", f"Only this {task.tail}", "any of its names, then Enter", "long"),
+        forms.select(view, "top", "List length", {str(n): str(n) for n in (10, 20, 50)}, "20"),
+    )
+
+    def links(rows: pd.DataFrame) -> Links:
+        pairs = rows[[task.head, task.tail]].to_numpy()
+        return {
+            f"{task.head}_name": [pair_address(task.head, h, task.tail, t) for h, t in pairs],
+            f"{task.tail}_name": [node_address(task.tail, tail) for _, tail in pairs],
+        }
+
+    remarks = {
+        "confirmed": "listed before, and known now",
+        "entered": "new in a top list",
+        "left": "no longer in it",
+    }
+    results = None
+    with page.faults() as faults:
+        top = view.number("top", 20, TOP_FOR_TAIL)
+        rows = changes.diff(page.workspace, before.name, after.name, top, view["only"])
+        counts = rows["change"].value_counts()
+        results = [
+            tiles((k.capitalize(), f"{counts.get(k, 0):,}", remarks[k]) for k in changes.KINDS),
+            page.table("changes", rows, ["change", *rows.columns[3:]], links, lines=15),
+        ]
+    return [*header, card(f"From {before.name} to {after.name}", filters, *faults, results)]
+
+
+def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content]]:
+    """All runs, the one or two that the view is about, and the page's head."""
+    view, listing = page.view, runs.listing(page.workspace)
+    if listing.empty:
+        raise NotReadyError(NO_RUN)
+    page.title = "Models"
+    first = runs.existing(page.workspace, view["a"] or _preferred(listing, "published"))
+    same_task = listing[listing["task"] == first.facts()["task"]]
+    others = same_task[same_task["run"] != first.name]
+    second = view["b"] or (_preferred(others, "published", "previous") if len(others) else _NONE)
+    chosen = [first]
+    if second in others["run"].tolist():
+        chosen.append(runs.existing(page.workspace, second))
+
+    def options(rows: pd.DataFrame) -> dict[str, str]:
+        return {row["run"]: f"{_label(row)}, {row['status']}" for row in rows.to_dict("records")}
+
+    pages = {"Runs": "/models", "What changed": "/models/changes"}
+    choices = {text: address(path, a=view["a"], b=view["b"]) for text, path in pages.items()}
+    form = forms.form(
+        forms.select(view, "a", "Run", options(listing), first.name),
+        forms.select(view, "b", "Compared with", {_NONE: "nothing"} | options(others), second),
+    )
+    return (
+        listing,
+        chosen,
+        [html.Div([html.H1("Models"), tabs(choices, tab)], className="title"), form],
+    )
+
+
+def _preferred(listing: pd.DataFrame, *statuses: str) -> str:
+    names = (name for s in statuses for name in listing["run"][listing["status"] == s])
+    return str(next(names, listing["run"].iloc[0]))
+
+
+def _label(facts: Mapping[Any, Any]) -> str:
+    return f"{facts['model']} ({facts['run']})"
+
+
+def _side_by_side(facts: dict[str, dict[str, Any]]) -> Content:
+    def column(run: dict[str, Any]) -> dict[str, str]:
+        ours, baseline = (trust.headline(run["metrics"][at]) for at in (0, -1))
+        links = sum(s["pairs"] for s in run["sources"] if s["relation"] == run["task"])
+        return {
+            "Model": run["model"],
+            **{text: f"{ours[m]:.3f} ({baseline[m]:.3f})" for m, text in trust.METRICS.items()},
+            "Test": run["protocol"],
+            "Pairs in its sources": f"{links:,}",
+            "Graph": run["fingerprint"],
+            "Epochs": str(run["epochs"]),
+            "Seed": str(run["seed"]),
+            "Device": run["device"],
+            "Finished (UTC)": run["finished_at"][:16].replace("T", " "),
+        }
+
+    table = pd.DataFrame({name: column(run) for name, run in facts.items()})
+    comparable = len({(run["fingerprint"], run["seed"]) for run in facts.values()}) == 1
+    return [
+        plain_table(["", *table.columns], table.itertuples()),
+        note(
+            "Popularity's figure is in brackets. ",
+            ""
+            if comparable
+            else "The two were tested on different links, so compare each with it. ",
+            next(iter(facts.values()))["gate"]["reason"],
+        ),
+    ]
+
+
+def _publish_button(listing: pd.DataFrame, run: Run) -> Content:
+    if run.name in listing["run"][listing["status"] == "published"].tolist():
+        return None
+    return forms.form(forms.fixed("run", run.name), button=f"Publish {run.name}", action="promote")
+
+
+def _after_publishing(view: View) -> Content:
+    doubts = (
+        "It failed the gate, or the graph has changed since it was trained; consider retraining."
+    )
+    if view["published"] == "stale":
+        return message(f"The run was published. {doubts}", "bad")
+    return message("The run was published.", "good") if view["published"] else None
+
+
+def _curves(run: Run) -> pd.DataFrame:
+    return run.table("curves").assign(protocol=run.name)
+
+
+def _inside(page: Page, run: Run) -> Content:
+    if not run.has("insight"):
+        return note("This model has no vectors or attention to look at.")
+    sample = run.table("insight")
+    attention = page.figure(
+        "attention",
+        partial(figures.attention, sample),
+        "The weight that each test pair gives each metapath.",
+    )
+    embedding = page.figure(
+        "embedding",
+        partial(figures.embedding, sample),
+        "The model's vectors for test pairs, by t-SNE.",
+    )
+    return columns(
+        card(
+            f"Metapath attention of {run.name}",
+            attention if len(sample.filter(like="-").columns) else note("This model has none."),
+        ),
+        card("Embedding map", embedding),
+        shares="wide-left",
+    )

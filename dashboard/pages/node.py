@@ -1,0 +1,211 @@
+"""One node: its names, its candidates and its known links."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from urllib.parse import quote
+
+import pandas as pd
+from dash import html
+
+from mirlink import browsing, methods, naming, predictions
+from mirlink.browsing import Profile
+from mirlink.core import tables
+from mirlink.core.errors import InputError
+from mirlink.core.schema import Node, Relation, spelled, task_of
+from mirlink.cypher.predictions import LiveRun
+from mirlink.dashboard.grid import Links, heading
+from mirlink.dashboard.page import Page
+from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.parts import (
+    Content,
+    card,
+    chips,
+    facts,
+    folded,
+    link,
+    link_out,
+    message,
+    note,
+    notes,
+    plain_table,
+    tabs,
+)
+from mirlink.dashboard.view import address, node_address, pair_address
+
+_STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
+_RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
+_BEST, _SHORTLIST, _EVERY = 200, 10, 10**6
+_NAMED = 12
+
+
+def show(page: Page) -> Content:
+    if not page.view["id"]:
+        raise InputError("Search for a name in the box above.")
+    node = naming.find(page.workspace, page.view["id"])
+    profile = browsing.profile(page.workspace, node)
+    page.title = node.name
+    others = browsing.relations_of(node.type)
+    parts = [*_about(node, profile)]
+    if node.type in browsing.PREDICTED_TYPES:
+        others.remove(task_of(node.type))
+        parts += [_candidates(page, node, profile), _known(page, node)]
+    links = _known_links(page, node, others)
+    shown = {"name": "Name", "type": "Type"} | _evidence_columns(page, links)
+    table = page.table("other", links, shown, _to_nodes) if len(links) else note("There are none.")
+    return [*parts, card("Other known links" if len(parts) > 2 else "Known links", table)]
+
+
+def _about(node: Node, profile: Profile) -> list[Content]:
+    properties = profile.properties
+    badges = [
+        spelled(node.type),
+        node.id * (node.id != node.name),
+        _STATUS.get(properties["status"]),
+    ]
+    synonyms = [name for name in properties["synonyms"] if name != node.name]
+    matures = [entry.split() for entry in properties.get("matures", "").split("; ") if entry]
+    arms = [
+        (link_out(name, f"https://mirbase.org/mature/{accession}"), accession, html.Code(sequence))
+        for name, accession, sequence in matures
+    ]
+    entries: dict[str, Content] = {
+        "Definition": properties.get("description"),
+        "Arms": arms and plain_table(["Mature miRNA", "Accession", "Sequence"], arms),
+        "Also called": _first_few([html.Span(name, className="name") for name in synonyms]),
+        **{kinship: _first_few(chips(nodes)) for kinship, nodes in profile.relatives.items()},
+    }
+    if family := properties.get("family"):
+        entries["Family"] = [html.Span(family, className="name"), *entries["Family"]]
+    title = [html.H1(node.name), *(html.Span(b, className="badge") for b in badges if b)]
+    return [html.Div([*title, *_links_out(node, profile)], className="title"), facts(entries)]
+
+
+def _first_few(items: list[Content]) -> list[Content]:
+    rest = items[_NAMED:]
+    return [*items[:_NAMED], folded(f"{len(rest):,} more", *rest)] if rest else items
+
+
+def _links_out(node: Node, profile: Profile) -> list[Content]:
+    key, resolved = quote(node.id), profile.properties["status"] == "resolved"
+    gene = {"NCBI Gene": f"https://www.ncbi.nlm.nih.gov/gene/?term={key}[sym]+AND+human[orgn]"}
+    registries = {
+        "disease": {"Disease Ontology": f"https://disease-ontology.org/?id={key}"}
+        if node.id.startswith("DOID")
+        else {"MeSH": f"https://meshb.nlm.nih.gov/record/ui?ui={key}"},
+        "mirna": {"miRBase": f"https://mirbase.org/hairpin/{profile.properties.get('accession')}"},
+        "drug": {"DrugBank": f"https://go.drugbank.com/drugs/{key}"},
+        "mrna": gene,
+        "protein": gene,
+    }
+    found = registries.get(node.type, {}) if resolved else {}
+    found["PubMed"] = pubmed_search(node)
+    return [link_out(text, href) for text, href in found.items()]
+
+
+def pubmed_search(*nodes: Node) -> str:
+    terms = (node.name.removeprefix("hsa-").removesuffix(" family") for node in nodes)
+    return address("https://pubmed.ncbi.nlm.nih.gov/", term=" AND ".join(f"({t})" for t in terms))
+
+
+def _candidates(page: Page, node: Node, profile: Profile) -> Content:
+    partner = task_of(node.type).other(node.type)
+    title = f"Candidate {spelled(partner)}s"
+    if profile.run is None:
+        return card(title, message(NO_RUN))
+    ranking = page.view["ranking"] if page.view["ranking"] in _RANKINGS else ""
+    published = partial(browsing.predicted_links, page.workspace, node.type, [node.id])
+    rows = published(_BEST)
+    if rows.empty:
+        return card(title, message("The live run has no list for it. If it is new, retrain."))
+    whole = partial(published, _EVERY) if len(rows) == _BEST else None
+    if ranking:
+        rows, whole = _ranked(page, node, ranking == "specific"), None
+    cold = ["cold_start"] * bool(rows["cold_start"].any())
+    figures = ["score", "rank", "popularity_rank", *rows.filter(["lift"]), "stability", "novelty"]
+    shown = {"name": heading(partner)} | {name: heading(name) for name in figures + cold}
+    choices = {text: page.view.but(ranking=value) for value, text in _RANKINGS.items()}
+    return card(
+        title,
+        notes(profile.advice),
+        page.table("candidates", rows, shown, partial(to_pairs, node.type), 10, "id", whole),
+        _shortlist(page, node, whole or (lambda: rows), profile.run),
+        beside=tabs(choices, _RANKINGS[ranking]),
+    )
+
+
+def _ranked(page: Page, node: Node, specific: bool) -> pd.DataFrame:
+    """From the run's own scores, in the columns of the published ones."""
+    rows = predictions.predict(page.workspace, node.type, node.reference, _EVERY, specific)
+    partner = task_of(node.type).other(node.type)
+    names = {node.type: "node", f"{node.type}_name": "node_name"}
+    return rows.rename(columns=names | {partner: "id", f"{partner}_name": "name"})
+
+
+def _shortlist(
+    page: Page, node: Node, candidates: Callable[[], pd.DataFrame], run: LiveRun
+) -> Content:
+    paragraph, picked = methods.paragraph(run.facts), page.view["picked"].splitlines()
+
+    def workbook() -> bytes:
+        rows = candidates()
+        rows = rows[rows["id"].isin(picked)] if picked else rows.head(_SHORTLIST)
+        text = pd.DataFrame({"methods": [paragraph]})
+        return tables.workbook({"Shortlist": rows.assign(run=run.run), "Methods": text})
+
+    download = html.A(
+        f"Export the top {_SHORTLIST} with methods",
+        href=page.offer("shortlist.xlsx", workbook),
+        id="shortlist",
+        className="button download",
+    )
+    checks = [
+        link(f"Check by {study}", address(f"/studies/{path}", disease=node.reference), "button")
+        for study, path in {
+            "expression": "expression",
+            "survival": "survival",
+            "other databases": "validate",
+        }.items()
+        if node.type == "disease"
+    ]
+    return html.Div(
+        [download, *checks, folded("Methods paragraph", html.P(paragraph, className="methods"))],
+        className="actions",
+    )
+
+
+def _known(page: Page, node: Node) -> Content:
+    task = task_of(node.type)
+    partner, rows = task.other(node.type), _known_links(page, node, [task])
+    choices = {
+        "This disease": page.view.but(subtypes=None),
+        "With subtypes": page.view.but(subtypes=1),
+    }
+    shown = {"name": heading(partner)} | _evidence_columns(page, rows)
+    return card(
+        f"Known {spelled(partner)}s ({rows['id'].nunique():,})",
+        page.table("known", rows, shown, partial(to_pairs, node.type))
+        if len(rows)
+        else note("No source links it to any."),
+        beside=node.type == "disease" and tabs(choices, [*choices][bool(page.view["subtypes"])]),
+    )
+
+
+def _known_links(page: Page, node: Node, relations: Sequence[Relation]) -> pd.DataFrame:
+    subtypes = bool(page.view["subtypes"])
+    return browsing.known_links(page.workspace, node.type, [node.id], relations, subtypes)
+
+
+def _evidence_columns(page: Page, rows: pd.DataFrame) -> dict[str, str]:
+    reported = {"node_name": "Reported for"} if page.view["subtypes"] else {}
+    arms = ["arms"] * any(map(len, rows["arms"]))
+    return reported | {name: heading(name) for name in ("papers", "pmids", "sources", *arms)}
+
+
+def to_pairs(kind: str, rows: pd.DataFrame) -> Links:
+    """For rows that link a `node` of this type to the partner `id`."""
+    partner, pairs = task_of(kind).other(kind), rows[["node", "id"]].to_numpy()
+    return {"name": [pair_address(kind, key, partner, other) for key, other in pairs]}
+
+
+def _to_nodes(rows: pd.DataFrame) -> Links:
+    return {"name": [node_address(*end) for end in rows[["type", "id"]].to_numpy()]}

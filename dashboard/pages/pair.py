@@ -1,0 +1,140 @@
+"""One pair: its score, its evidence, and the paths between the two."""
+
+from collections.abc import Callable
+from functools import partial
+
+import pandas as pd
+from dash import html
+
+from mirlink import explanation, trust
+from mirlink.core.errors import InputError, UnknownNameError
+from mirlink.core.schema import Node
+from mirlink.dashboard import forms, network
+from mirlink.dashboard.page import Page, download_links
+from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.pages.node import pubmed_search
+from mirlink.dashboard.parts import Content, card, columns, link, link_out, message, note, tiles
+from mirlink.dashboard.view import node_address
+from mirlink.explanation import Explanation
+
+_LIMITS = (5, 10, 20)
+_EXPORTED = 100_000
+
+
+def show(page: Page) -> Content:
+    view = page.view
+    if not (view["a"] and view["b"]):
+        raise InputError("Open a disease or a miRNA, and choose one of its links.")
+    explain = partial(explanation.explain, page.workspace, view["a"], view["b"])
+    limit, fault = view.number("limit", _LIMITS[0], _LIMITS[-1]), None
+    narrowed = partial(explain, metapath=view["metapath"], through=view["through"])
+    try:
+        found = narrowed(limit)
+    except UnknownNameError as error:
+        found, fault = explain(limit), message(str(error), "bad")
+    head, tail = found.head, found.tail
+    page.title = f"{head.name} and {tail.name}"
+    title = html.H1([_linked(head), " and ", _linked(tail)])
+    paths = fault or _paths(page, found, lambda: narrowed(_EXPORTED).paths)
+    return [
+        html.Div([title, link_out("PubMed", pubmed_search(head, tail))], className="title"),
+        _standing(page, found),
+        card("Paths between the two", _filters(page, found), paths),
+        _metapaths(page, found),
+    ]
+
+
+def _linked(node: Node) -> Content:
+    return link(node.name, node_address(node.type, node.id))
+
+
+def _standing(page: Page, found: Explanation) -> Content:
+    if len(found.evidence):
+        papers = found.evidence["pmid"].nunique()
+        title = f"A known link, from {papers:,} paper{'s' * (papers != 1)}"
+        rows = found.evidence.astype({"pmid": "Int64"})
+        return card(title if papers else "A known link", page.table("evidence", rows, lines=5))
+    if found.run is None or (row := found.prediction) is None:
+        return message("The live run has not scored this pair. Retrain." if found.run else NO_RUN)
+    figures = [
+        ("Score", f"{row['score']:.3g}", "cold start" if row["cold_start"] else "from 0 to 1"),
+        ("Rank", f"{row['rank']:,}", f"for {found.tail.name}"),
+        ("Rank by popularity", f"{row['popularity_rank']:,}", "by known links alone"),
+        ("Lift", f"{row['lift']:.2g}×", "over popularity"),
+        ("Stability", f"{row['stability']:.0%}", "of the seeds agree"),
+        ("Novelty", row["novelty"], ""),
+    ]
+    return [
+        tiles(tile for tile in figures if tile[1] != "nan%"),
+        note(f"{trust.meaning(found.run.facts['protocol'])} {trust.HYPOTHESES}"),
+    ]
+
+
+def _filters(page: Page, found: Explanation) -> Content:
+    view = page.view
+    metapaths = {"": "All"} | {path: path for path in found.metapaths["metapath"]}
+    cleared = view.but(metapath=None, through=None)
+    return forms.form(
+        forms.select(view, "metapath", "Metapath", metapaths),
+        forms.text(view, "through", "Through", "a gene or any node, then Enter", "long"),
+        forms.select(view, "limit", "Paths of each kind", {str(n): str(n) for n in _LIMITS}),
+        link("Clear", cleared, "button") if view["metapath"] or view["through"] else None,
+    )
+
+
+def _paths(page: Page, found: Explanation, every_path: Callable[[], pd.DataFrame]) -> Content:
+    if found.metapaths.empty:
+        return message("No path joins them, so any score rests on popularity and similarity.")
+    if not found.instances:
+        return message("No path fits these filters.")
+    diagram = network.arrange(found.instances)
+    left_out = found.matching - len(found.instances)
+
+    def address_of(node: Node, is_end: bool) -> str:
+        return node_address(node.type, node.id) if is_end else page.view.but(through=node.reference)
+
+    drawing = [
+        network.interactive(diagram, address_of),
+        html.Div(
+            [
+                html.Span("Click a node to keep only the paths through it."),
+                *download_links(page.figure_files("network", partial(network.figure, diagram))),
+            ],
+            className="footer",
+        ),
+    ]
+    # Every path has the same two ends, so the table gives what lies between them.
+    rows = found.paths.assign(between=found.paths["path"].map(_between))
+    shown = {"between": "Through", "kind": "Kind", "weight": "Weight", "pmids": "PubMed"}
+    whole = every_path if left_out else None
+    return [
+        note(
+            f"Shown: {len(found.instances):,} of {found.matching:,} paths, the heaviest of each "
+            f"kind; {left_out:,} are left out. Paths through hubs count for less.",
+            "" if "biological" in {*found.metapaths["kind"]} else " No biological path joins them.",
+        ),
+        columns(drawing, page.table("paths", rows, shown, lines=15, whole=whole)),
+    ]
+
+
+def _between(path: str) -> str:
+    return " > ".join(path.split(" > ")[1:-1])
+
+
+def _metapaths(page: Page, found: Explanation) -> Content:
+    if found.metapaths.empty:
+        return None
+    return card(
+        "Metapaths",
+        note(
+            "A biological path runs through genes, proteins, other RNAs or drugs. A similar "
+            "profile says only that nodes with like links have this one. p is the chance of so "
+            "many paths between nodes this well studied, in a shuffled graph."
+        ),
+        page.table(
+            "metapaths",
+            found.metapaths,
+            links=lambda rows: {"metapath": [page.view.but(metapath=p) for p in rows["metapath"]]},
+            lines=15,
+        ),
+    )

@@ -1,0 +1,45 @@
+"""The address alone says what is shown, so every view can be shared and Back works."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from mirlink.core.errors import InputError
+
+
+def address(path: str, /, **parameters: object) -> str:
+    given = {name: value for name, value in parameters.items() if value not in (None, "")}
+    return f"{path}?{urlencode(given, safe=':')}" if given else path
+
+
+def node_address(kind: str, key: str) -> str:
+    return address("/node", id=f"{kind}:{key}")
+
+
+def pair_address(kind: str, key: str, other_kind: str, other_key: str) -> str:
+    return address("/pair", a=f"{kind}:{key}", b=f"{other_kind}:{other_key}")
+
+
+@dataclass(frozen=True)
+class View:
+    path: str
+    parameters: Mapping[str, str]
+
+    @classmethod
+    def at(cls, url: str) -> Self:
+        parts = urlsplit(url)
+        return cls(parts.path or "/", dict(parse_qsl(parts.query)))
+
+    def __getitem__(self, name: str) -> str:
+        return self.parameters.get(name, "")
+
+    def number(self, name: str, default: int, most: int) -> int:
+        text = self[name].strip() or str(default)
+        if not (text.isascii() and text.isdigit() and len(text) < 10 and 1 <= int(text) <= most):
+            raise InputError(f"{name!r} is a whole number from 1 to {most:,}, not {text[:20]!r}.")
+        return int(text)
+
+    def but(self, **changes: object) -> str:
+        """The address of this view with some parameters changed. None takes one out."""
+        return address(self.path, **{**self.parameters, **changes})
