@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCE_FOLDERS := app cli core cypher dashboard gnn loaders
+SOURCE_FOLDERS := app cli core cypher dashboard gnn loaders studies
 
 ifneq ($(wildcard ../shared/data),)
 export MIRLINK_DATA_DIR ?= $(abspath ../shared/data)

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from mirlink.cli import data, db, graph, models, web
+from mirlink.cli import data, db, graph, models, study, web
 from mirlink.core.errors import MirlinkError
 
 
@@ -25,6 +25,7 @@ from mirlink.core.errors import MirlinkError
         models.predict,
         models.explain,
         models.evaluate,
+        study.study,
     ],
 )
 @click.version_option(package_name="mirlink")

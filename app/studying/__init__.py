@@ -1,0 +1,19 @@
+"""From a prediction to evidence: expression, survival, outside databases and enrichment."""
+
+from mirlink.studying.differential import ExpressionOptions, expression
+from mirlink.studying.enrichment import EnrichOptions, enrich
+from mirlink.studying.prognosis import SurvivalOptions, survival
+from mirlink.studying.study import Study
+from mirlink.studying.validation import ValidateOptions, validate
+
+__all__ = [
+    "EnrichOptions",
+    "ExpressionOptions",
+    "Study",
+    "SurvivalOptions",
+    "ValidateOptions",
+    "enrich",
+    "expression",
+    "survival",
+    "validate",
+]

@@ -1,0 +1,200 @@
+"""`mirlink study`."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from mirlink.cli.common import device_option, format_option, notify, show, workspace
+from mirlink.core.errors import InputError
+
+if TYPE_CHECKING:
+    from mirlink.studying import Study
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_RANKS = ("rank", "popularity_rank")
+
+
+def _unused(_context: click.Context, _option: click.Parameter, folder: Path | None) -> Path | None:
+    if folder and folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder} is not empty. Give --save a new folder.")
+    return folder
+
+
+def _output_options(command: Callable[..., None]) -> Callable[..., None]:
+    save = click.option(
+        "--save",
+        type=click.Path(file_okay=False, path_type=Path),
+        callback=_unused,
+        help="A new folder for the tables, the notes, and the figures as SVG and PNG.",
+    )
+    return save(format_option(command))
+
+
+_scale_option = click.option(
+    "--scale",
+    type=click.Choice(["counts", "linear", "log2"]),
+    help="Raw counts, normalised values or their logarithms. [default: by the values]",
+)
+_sheet_option = click.option("--sheet", help="The sheet, if the file is a workbook.")
+
+
+@click.group()
+def study() -> None:
+    """Check predictions against expression, survival and outside databases."""
+
+
+@study.command()
+@click.argument("matrix", type=_FILE)
+@click.option("--groups", type=_FILE, help="Each sample's group. TCGA barcodes need none.")
+@click.option("--disease", metavar="NAME", help="Join the results with this disease's candidates.")
+@click.option("--log2fc", default=1.0, show_default=True, help="The cut for |log2 fold change|.")
+@click.option("--fdr", default=0.05, show_default=True, help="The cut for the adjusted p-value.")
+@click.option("--case", metavar="GROUP", help="[default: by the groups' names]")
+@click.option("--control", metavar="GROUP", help="[default: by the groups' names]")
+@click.option(
+    "--paired/--unpaired",
+    default=None,
+    help="[default: paired if each patient has a sample in both groups]",
+)
+@_scale_option
+@click.option("--group-column", metavar="HEADING", help="The column of --groups to compare by.")
+@_sheet_option
+@click.option("--groups-sheet", help="Likewise for --groups.")
+@_output_options
+def expression(
+    matrix: Path, groups: Path | None, save: Path | None, style: str, **options: Any
+) -> None:
+    """Differential expression, from a matrix or from a limma, DESeq2 or edgeR table."""
+    from mirlink import studying
+
+    found = studying.expression(workspace(), matrix, groups, studying.ExpressionOptions(**options))
+    _present(found, save, style, ["name", "log2fc", "p", "padj", "change", "known", *_RANKS])
+
+
+@study.command()
+@click.argument("matrix", type=_FILE)
+@click.argument("clinical", type=_FILE)
+@click.option("--mirna", "mirnas", metavar="NAME", multiple=True, help="May be repeated.")
+@click.option("--disease", metavar="NAME", help="Test this disease's best candidates.")
+@click.option("--top", type=click.IntRange(1), default=20, show_default=True, help="How many.")
+@click.option("--time", metavar="HEADING", help="[default: that of overall survival]")
+@click.option("--event", metavar="HEADING", help="The column in which 1 is an event, and 0 none.")
+@click.option(
+    "--sample-type",
+    type=click.IntRange(1, 99),
+    help="TCGA's code, such as 6 for metastases. [default: primary tumours]",
+)
+@_scale_option
+@_sheet_option
+@click.option("--clinical-sheet", help="Likewise for CLINICAL.")
+@_output_options
+def survival(matrix: Path, clinical: Path, save: Path | None, style: str, **options: Any) -> None:
+    """Kaplan-Meier curves, the log-rank test and a hazard ratio, split at the median."""
+    from mirlink import studying
+
+    found = studying.survival(workspace(), matrix, clinical, studying.SurvivalOptions(**options))
+    results = ["n", "events", "hazard_ratio", "ci_low", "ci_high", "p_logrank", "fdr"]
+    _present(found, save, style, ["name", *_RANKS, *results])
+
+
+@study.command()
+@click.option("--disease", metavar="NAME", required=True)
+@click.option(
+    "--against",
+    metavar="SOURCE",
+    multiple=True,
+    required=True,
+    help="dbdemc, mircancer, mir2disease or your own file. May be repeated.",
+)
+@click.option("--top", type=click.IntRange(1), default=30, show_default=True)
+@click.option("--hide", is_flag=True, help="Train again without the disease, and rank all miRNAs.")
+@click.option("--model", help="The model to train with --hide. [default: mirlink]")
+@device_option
+@_sheet_option
+@_output_options
+def validate(
+    disease: str, against: tuple[str, ...], save: Path | None, style: str, **options: Any
+) -> None:
+    """Look a disease's best candidates up in outside databases."""
+    from mirlink import studying
+    from mirlink.loaders.validation import SOURCES
+
+    sources = [
+        Path(name) if name.lower() not in SOURCES and Path(name).exists() else name.lower()
+        for name in against
+    ]
+    found = studying.validate(workspace(), disease, sources, studying.ValidateOptions(**options))
+    if style == "table" and found.table["confirmed"].isna().all():
+        _present(found, save, style, confirmed="not covered")
+    else:
+        _present(found, save, style)
+
+
+@study.command()
+@click.argument("file", type=_FILE)
+@click.option("--background", type=_FILE, help="The miRNAs that your assay measured.")
+@click.option(
+    "--links",
+    type=click.Choice(["diseases", "genes", "predicted"]),
+    default="diseases",
+    show_default=True,
+    help="Known diseases, known target genes, or predicted diseases.",
+)
+@_sheet_option
+@_output_options
+def enrich(
+    file: Path,
+    background: Path | None,
+    links: str,
+    sheet: str | None,
+    save: Path | None,
+    style: str,
+) -> None:
+    """Find the diseases or target genes that a list of miRNAs is enriched for."""
+    from mirlink import studying
+    from mirlink.loaders import name_lists
+
+    names = name_lists.read(file, sheet)
+    measured = name_lists.read(background) if background else None
+    found = studying.enrich(workspace(), names, measured, studying.EnrichOptions(links))
+    _present(found, save, style, ["name", "overlap", "size", "expected", "p", "fdr", "fdr_matched"])
+
+
+@study.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
+def example(folder: Path) -> None:
+    """Write TCGA's lung adenocarcinoma counts and survival into a folder, to try the studies on."""
+    from mirlink.loaders import tcga
+
+    for path in tcga.write_example(workspace().data, folder):
+        click.echo(path)
+
+
+def _present(
+    found: "Study", folder: Path | None, style: str, brief: Sequence[str] = (), **shown: str
+) -> None:
+    if folder:
+        _save(found, folder)
+    show(found.table.assign(**shown), style, brief)
+    notify("\n".join(found.notes))
+    if folder:
+        notify(f"Saved in {folder}.")
+    elif "reported" in found.more:
+        notify("--save FOLDER keeps the figures, and lists all such names in reported.csv.")
+
+
+def _save(found: "Study", folder: Path) -> None:
+    from mirlink.cli import output
+    from mirlink.studies.figures import render
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, rows in {"table": found.table, **found.more}.items():
+        with (folder / f"{name}.csv").open("x", encoding="utf-8", newline="") as stream:
+            output.write_csv(rows, stream)
+    (folder / "notes.txt").write_text("\n".join([*found.notes, ""]), encoding="utf-8")
+    for name, draw in found.figures.items():
+        figure = draw()
+        for kind in ("svg", "png"):
+            (folder / f"{name}.{kind}").write_bytes(render(figure, kind))

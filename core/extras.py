@@ -1,0 +1,18 @@
+"""Libraries that are installed only on request."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from mirlink.core.errors import NotReadyError
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Around the imports of an extra's libraries."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise NotReadyError(
+            f"This needs {error.name}, which is not installed. "
+            f"In mirlink's folder, run `pip install '.[{extra}]'`."
+        ) from error

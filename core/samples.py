@@ -1,0 +1,60 @@
+"""The names of samples: TCGA's barcodes, and the ways in which one name is spelled in two files."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mirlink.core.names.text import fold
+
+PRIMARY = (1, 3, 9)
+"""TCGA's sample types for a primary tumour: solid, in blood and in marrow."""
+NORMAL = 11
+"""Likewise for normal solid tissue."""
+
+_BARCODE = re.compile(r"(tcga-\w\w-\w{4})(?:-(\d\d)([a-z]?)(?:-.*)?)?")
+
+
+class Barcode(NamedTuple):
+    patient: str
+    sample_type: int | None
+    vial: str
+
+
+def barcode(name: str) -> Barcode | None:
+    parts = _BARCODE.fullmatch(_loose(name))
+    if not parts:
+        return None
+    return Barcode(parts[1].upper(), int(parts[2]) if parts[2] else None, parts[3] or "")
+
+
+class Matcher:
+    """Finds the samples of a matrix that a cell of another table means."""
+
+    def __init__(self, samples: Iterable[str], by_patient: bool = False) -> None:
+        """`by_patient` lets any barcode of a patient mean all of that patient's samples."""
+        self._by_patient = by_patient
+        self._exact = list(samples)
+        self._filed: dict[str | Barcode, list[str]] = defaultdict(list)
+        for sample in self._exact:
+            keys: set[str | Barcode] = {_loose(sample)}
+            if code := barcode(sample):
+                keys |= {code, code._replace(vial="")}
+                if by_patient or code.sample_type in PRIMARY:
+                    keys.add(Barcode(code.patient, None, ""))
+            for key in keys:
+                self._filed[key].append(sample)
+
+    def find(self, cell: str) -> list[str]:
+        code = barcode(cell)
+        if code and self._by_patient:
+            return self._filed.get(Barcode(code.patient, None, ""), [])
+        alike = self._filed.get(_loose(cell), [])
+        if len(alike) > 1:  # As `CD4+` and `CD4-` are, which only their own spelling tells apart.
+            return [sample for sample in alike if sample == cell]
+        return alike or (self._filed.get(code, []) if code else [])
+
+
+def _loose(name: str) -> str:
+    """Without what R and spreadsheets change: punctuation, an X before digits, leading zeros."""
+    return re.sub(r"^x?0*(?=\d)", "", re.sub(r"[\W_]", "-", fold(name)))

@@ -1,0 +1,1 @@
+"""Statistics and figures for checking predictions: pandas in, pandas and matplotlib out."""
