@@ -126,10 +126,7 @@ def validate(
         for name in against
     ]
     found = studying.validate(workspace(), disease, sources, studying.ValidateOptions(**options))
-    if style == "table" and found.table["confirmed"].isna().all():
-        _present(found, save, style, confirmed="not covered")
-    else:
-        _present(found, save, style)
+    _present(found, save, style, missing="not covered")
 
 
 @study.command()
@@ -173,11 +170,17 @@ def example(folder: Path) -> None:
 
 
 def _present(
-    found: "Study", folder: Path | None, style: str, brief: Sequence[str] = (), **shown: str
+    found: "Study", folder: Path | None, style: str, brief: Sequence[str] = (), missing: str = ""
 ) -> None:
     if folder:
         _save(found, folder)
-    show(found.table.assign(**shown), style, brief)
+    rows = found.table
+    if style == "table":
+        gaps = rows.select_dtypes(["Int64", "boolean"]).columns.intersection(
+            rows.columns[rows.isna().any()]
+        )
+        rows = rows.astype(dict.fromkeys(gaps, object)).fillna(dict.fromkeys(gaps, missing))
+    show(rows, style, brief)
     notify("\n".join(found.notes))
     if folder:
         notify(f"Saved in {folder}.")

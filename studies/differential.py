@@ -15,6 +15,8 @@ from scipy import optimize, special, stats
 from mirlink.core.extras import needing_extra
 
 MIN_GROUP = 2
+RANKED_FROM = 8
+"""The size of group from which on a rank test has the power to check a count model."""
 
 Floats = NDArray[np.float64]
 
@@ -24,7 +26,11 @@ def per_million(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def negative_binomial(counts: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:
-    """DESeq2's Wald test (Love et al. 2014). `p` is missing where one sample's outlier decides."""
+    """DESeq2's Wald test (Love et al. 2014). `p` is missing where one sample's outlier decides.
+
+    The model compares means, which a few extreme samples can move against all the others. So large
+    groups also get `p_rank`: Wilcoxon's one-sided test of a change in the direction of `log2fc`.
+    """
     with needing_extra("studies"):
         from pydeseq2.dds import DeseqDataSet
         from pydeseq2.ds import DeseqStats
@@ -47,17 +53,16 @@ def negative_binomial(counts: pd.DataFrame, design: pd.DataFrame) -> pd.DataFram
         )
         test.summary()
     results = test.results_df[["log2FoldChange", "pvalue"]].to_numpy(float)
-    return pd.DataFrame(results, counts.index, ["log2fc", "p"])
+    found = pd.DataFrame(results, counts.index, ["log2fc", "p"])
+    if design["case"].value_counts().min() >= RANKED_FROM:
+        scaled = counts / np.asarray(model.obs["size_factors"])
+        found["p_rank"] = _rank_test(scaled.mul(np.sign(found["log2fc"]), axis=0), design)
+    return found
 
 
 def moderated_t(values: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:
     """limma's test (Smyth 2004) of log2 values, each row on the samples for which it has one."""
-    cases, controls = design[design["case"]], design[~design["case"]]
-    if "patient" in design:
-        first, second = (values[g.index].set_axis(g["patient"], axis=1) for g in (cases, controls))
-        parts = [first - second]
-    else:
-        parts = [values[cases.index], values[controls.index]]
+    parts = _groups_or_differences(values, design)
     change = parts[0].mean(axis=1) - sum(part.mean(axis=1) for part in parts[1:])
     sizes = np.array([part.count(axis=1) for part in parts], float)
     squares = np.sum([part.sub(part.mean(axis=1), axis=0).pow(2).sum(axis=1) for part in parts], 0)
@@ -72,6 +77,24 @@ def moderated_t(values: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:
         t = change.to_numpy()[testable] / np.sqrt(variance * (1 / sizes).sum(axis=0))
         p[testable] = 2 * stats.t.sf(np.abs(t), pooled_freedom)
     return pd.DataFrame({"log2fc": change, "p": p})
+
+
+def _groups_or_differences(values: pd.DataFrame, design: pd.DataFrame) -> list[pd.DataFrame]:
+    """The cases and the controls or, if they are paired, each patient's case less control."""
+    groups = design[design["case"]], design[~design["case"]]
+    if "patient" not in design:
+        return [values[group.index] for group in groups]
+    cases, controls = (values[g.index].set_axis(g["patient"], axis=1) for g in groups)
+    return [cases - controls]
+
+
+def _rank_test(values: pd.DataFrame, design: pd.DataFrame) -> Floats:
+    parts: list[Floats] = [part.to_numpy(float) for part in _groups_or_differences(values, design)]
+    if "patient" in design:
+        p = stats.wilcoxon(parts[0], alternative="greater", method="asymptotic", axis=1).pvalue
+    else:
+        p = stats.mannwhitneyu(parts[0], parts[1], alternative="greater", axis=1).pvalue
+    return np.asarray(p)
 
 
 def _squeezed(variances: Floats, freedom: Floats) -> tuple[Floats, Floats]:

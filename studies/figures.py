@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter
 from matplotlib.transforms import Bbox
 
 from mirlink.studies.survival import kaplan_meier
@@ -35,8 +35,10 @@ def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figur
     rows = table[np.isfinite(table["log2fc"]) & table["padj"].notna()]
     rows = rows.assign(height=-np.log10(rows["padj"].clip(lower=1e-300)))
     figure, axes = _canvas(6, 5, title)
-    for change, colour in (("up", HIGH), ("down", LOW), ("none", GREY)):
+    for change, colour in (("up", HIGH), ("down", LOW), ("uneven", "#555555"), ("none", GREY)):
         dots = rows[rows["change"] == change]
+        if change == "uneven" and dots.empty:
+            continue
         label = f"{'neither' if change == 'none' else change} ({len(dots):,})"
         axes.scatter(
             dots["log2fc"], dots["height"], 12, colour, linewidths=0, alpha=0.8, label=label
@@ -47,8 +49,8 @@ def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figur
     reach = 1.2 * max([log2fc, 1, *rows["log2fc"].abs()])
     axes.set(xlim=(-reach, reach), xlabel="log₂ fold change", ylabel="−log₁₀ FDR")
     axes.set_ylim(0, axes.get_ylim()[1] * 1.03)
-    _legend(figure, 3, markerscale=1.8)
-    best = rows[rows["change"] != "none"].groupby("change").head(_LABELLED)
+    _legend(figure, 4, markerscale=1.8)
+    best = rows[rows["change"].isin(["up", "down"])].groupby("change").head(_LABELLED)
     _label(figure, axes, best, rows)
     return figure
 
@@ -151,16 +153,15 @@ def forest(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
 
 
 def gains(curves: pd.DataFrame, title: str, hits: str) -> Figure:
-    """The share of `hits` in each length of list, from `agreement.gains`."""
+    """The number of `hits` in each length of list, from `agreement.gains`."""
     figure, axes = _canvas(5.6, 4, title)
-    shares = curves.div(curves.index.to_numpy(), axis=0)
-    axes.plot(shares["model"], color=HIGH, linewidth=1.8, label="model", zorder=3, clip_on=False)
-    axes.plot(shares["popularity"], color=LOW, linewidth=1.4, label="popularity", clip_on=False)
-    axes.plot(shares["chance"], color=INK, linewidth=1, linestyle="--", label="base rate")
-    axes.set(xlabel="Length of the list", ylabel=f"Share {hits}", ylim=(0, 1.02))
-    axes.set_xlim(0, len(shares))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.plot(curves["model"], color=HIGH, linewidth=1.8, label="model", zorder=3, clip_on=False)
+    axes.plot(curves["popularity"], color=LOW, linewidth=1.4, label="popularity", clip_on=False)
+    axes.plot(curves["chance"], color=INK, linewidth=1, linestyle="--", label="base rate")
+    axes.set(xlabel="Length of the list", ylabel=_plain(f"miRNAs {hits}", 44), ylim=(0, None))
+    axes.set_xlim(0, len(curves))
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     _legend(figure, 3)
     return figure
 
@@ -177,7 +178,8 @@ def enrichment(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
     ):
         axes.plot(x, places, marker, color=colour, markersize=5, label=label, clip_on=False)
     axes.axvline(-np.log10(fdr), **_GUIDE)
-    axes.set(xlabel="−log₁₀ FDR", xlim=(0, None))
+    axes.set_xlabel("−log₁₀ FDR")
+    axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
     _rows(axes, table["name"], table["overlap"].astype(str) + " of " + table["size"].astype(str))
     _legend(figure, 2)
     return figure
@@ -251,6 +253,8 @@ def _label(figure: Figure, axes: Axes, named: pd.DataFrame, dots: pd.DataFrame) 
                 fontsize=7,
                 color=INK,
                 in_layout=False,
+                bbox={"color": "white", "pad": 0, "linewidth": 0},
+                zorder=0.5,
             )
             box = text.get_window_extent()
             inside = axes.bbox.x0 < box.x0 and box.x1 < axes.bbox.x1

@@ -19,7 +19,9 @@ from mirlink.studying.study import Draft, Study
 from mirlink.workspace import Workspace
 
 HEATMAP_ROWS = 50
-_COLUMNS = ["mirna", "arm", "name", "log2fc", "p", "padj", "change"]
+_COLUMNS = ["mirna", "arm", "name", "log2fc", "p", "padj", "p_rank", "change"]
+_CHANGED = ("up", "down")
+_RANK_P = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,11 @@ def expression(
         f"{changes.get('down', 0):,} down, at |log2FC| > {options.log2fc:g} and "
         f"FDR < {options.fdr:g}."
     )
+    if "uneven" in changes:
+        draft.say(
+            f"Another {changes['uneven']:,} pass that cut but are marked uneven, and not counted: "
+            f"a few samples make the difference, and a rank test finds none (p_rank ≥ {_RANK_P})."
+        )
     return draft.finish(_joined(table, ranked, draft) if ranked else table)
 
 
@@ -103,12 +110,12 @@ def _tested(
         f"{(~samples['case']).sum():,} {plan.control}{', in pairs,' * ('patient' in samples)} by "
         f"{method}, with Benjamini-Hochberg. A positive log2fc is higher in {plan.case}."
     )
-    title = f"{plan.case} against {plan.control}"
+    title = f"Expression in {plan.case} against {plan.control}"
     table = _called(
         table.reset_index().assign(padj=lambda t: benjamini_hochberg(t["p"])), title, options, draft
     )
 
-    changed = table[table["change"] != "none"]
+    changed = table[table["change"].isin(_CHANGED)]
     best = (changed if len(changed) else table.dropna(subset="p")).head(HEATMAP_ROWS)
     if len(best):
         draft.figures["heatmap"] = partial(
@@ -137,7 +144,9 @@ def _taken(
     draft.report(
         "row", table["name"][table[["log2fc", "padj"]].isna().any(axis=1)], "with no result"
     )
-    return _called(table.reindex(columns=_COLUMNS), "Differential expression", options, draft)
+    return _called(
+        table.assign(p=table.get("p", np.nan)), "Differential expression", options, draft
+    )
 
 
 def _called(
@@ -145,10 +154,11 @@ def _called(
 ) -> pd.DataFrame:
     """With each row's `change`, the most significant first."""
     passes = (table["padj"] < options.fdr) & (table["log2fc"].abs() > options.log2fc)
-    table = table.assign(
-        change=np.where(passes, np.where(table["log2fc"] > 0, "up", "down"), "none")
+    uneven = table.get("p_rank", 0) >= _RANK_P
+    change = np.select(
+        [~passes, passes & uneven, table["log2fc"] > 0], ["none", "uneven", "up"], "down"
     )
-    table = table.sort_values(["padj", "p", "name"])[_COLUMNS]
+    table = table.assign(change=change).sort_values(["padj", "p", "name"]).filter(_COLUMNS)
     several = table["mirna"][table["mirna"].duplicated()].unique()
     draft.report("miRNA", several, "with a row for each arm or probe")
     draft.figures["volcano"] = partial(figures.volcano, table, title, options.log2fc, options.fdr)
@@ -158,7 +168,7 @@ def _called(
 def _joined(table: pd.DataFrame, ranked: Candidates, draft: Draft) -> pd.DataFrame:
     """A miRNA is dysregulated if any of its rows is."""
     table = table.assign(known=table["mirna"].isin(ranked.known))
-    tested = table.dropna(subset="padj").assign(hit=lambda rows: rows["change"] != "none")
+    tested = table.dropna(subset="padj").assign(hit=lambda rows: rows["change"].isin(_CHANGED))
     tested = tested.sort_values("hit", ascending=False, kind="stable").drop_duplicates("mirna")
     measured = ranked.ranking.merge(tested, on="mirna")
     hits = measured[measured["hit"]]

@@ -60,7 +60,7 @@ def enrich(
         scope = f"of your {len(measured):,} measured miRNAs"
     if not listed:
         raise InputError(
-            " ".join([f"No miRNA of {listing(names, 3)} can be tested.", *draft.notes])
+            " ".join([f"No miRNA of {listing(names, 3)} can be tested.", *draft.remarks])
         )
 
     table = enrichment.over_representation(links, listed)
@@ -71,16 +71,16 @@ def enrich(
         + " If your assay measured fewer, give those as the background."
         * (background is None)
     )
+    plain, matched = (table[["fdr", "fdr_matched"]] < 0.05).sum()
     draft.say(
         f"The test is hypergeometric, with Benjamini-Hochberg over the "
-        f"{counted((sizes >= enrichment.MIN_SIZE).sum(), key)} with {enrichment.MIN_SIZE} miRNAs "
-        f"or more: {(table['fdr'] < 0.05).sum():,} have FDR < 0.05. Well studied miRNAs are linked to "
-        "nearly everything: against random lists with as many links (fdr_matched), "
-        f"{(table['fdr_matched'] < 0.05).sum():,} do."
+        f"{counted((sizes >= enrichment.MIN_SIZE).sum(), key)} with {enrichment.MIN_SIZE} or more "
+        f"miRNAs. FDR < 0.05 holds for {plain:,}. Well studied miRNAs are linked to nearly "
+        f"everything: against random lists as well studied (fdr_matched), it holds for {matched:,}."
     )
     if kind == "predicted":
         draft.say("These links are hypotheses. No known link is counted with them.")
-    table.insert(0, "name", table.index.map(titles))
+    table.insert(0, "name", titles)
     if len(table):
         title = f"Enrichment in {'predicted' if kind == 'predicted' else 'known'} {key} links"
         draft.figures["enrichment"] = partial(figures.enrichment, table.head(_DRAWN), title)

@@ -13,7 +13,7 @@ from mirlink.loaders.frames import listing
 class Study:
     table: pd.DataFrame
     notes: list[str]
-    """What its reader must know: what was left out and why, the method, and the main figures."""
+    """What its reader must know: the method, the main figures, then what was left out and why."""
     figures: dict[str, Callable[[], Figure]]
     """Each is drawn when it is called. The names here and in `more` can serve as file names."""
     more: dict[str, pd.DataFrame]
@@ -23,6 +23,8 @@ class Study:
 @dataclass
 class Draft:
     notes: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    """The notes on single samples and names, which come last."""
     figures: dict[str, Callable[[], Figure]] = field(default_factory=dict)
     more: dict[str, pd.DataFrame] = field(default_factory=dict)
     _reported: list[tuple[str, str, str]] = field(default_factory=list)
@@ -33,7 +35,7 @@ class Draft:
     def report(self, kind: str, names: Iterable[str], fate: str) -> None:
         """Say what became of these samples, rows or names, if there are any."""
         if names := list(names):
-            self.say(f"{counted(len(names), kind)} {fate}: {listing(names)}.")
+            self.remarks.append(f"{counted(len(names), kind)} {fate}: {listing(names)}.")
             self._reported += [(kind, name, fate) for name in names]
 
     def report_each(self, kind: str, fates: "pd.Series[str]") -> None:
@@ -44,7 +46,7 @@ class Draft:
     def finish(self, table: pd.DataFrame) -> Study:
         reported = pd.DataFrame(self._reported, columns=["kind", "name", "fate"])
         more = self.more | ({"reported": reported} if len(reported) else {})
-        return Study(table.reset_index(drop=True), self.notes, self.figures, more)
+        return Study(table.reset_index(drop=True), self.notes + self.remarks, self.figures, more)
 
 
 def counted(number: int, noun: str) -> str:

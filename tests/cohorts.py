@@ -1,0 +1,38 @@
+"""Small seeded expression data. `RandomState` gives the same numbers in every NumPy release."""
+
+import numpy as np
+import pandas as pd
+
+NUMBERS = (21, 155, 210, 143, 145, 221, 222, 31, 96, 182, 183, 22, 25, 28, 32, 93, 95, 98, 107, 122)
+NAMES = [f"hsa-mir-{number}" for number in NUMBERS]
+SAMPLES = [f"{tissue}-{patient}" for tissue in "TN" for patient in range(1, 7)]
+CHANGES = np.outer([3, 2, -2.5, *[0] * 17], [1] * 6 + [0] * 6)
+"""In log2: the first two miRNAs are up in the tumours, and the third is down."""
+
+
+def intensities():
+    random = np.random.RandomState(1)
+    patients = np.tile(random.normal(0, 0.4, (20, 6)), 2)
+    noise = random.normal(size=(20, 12)) * random.lognormal(-1, 0.6, (20, 1))
+    values = random.uniform(5, 12, (20, 1)) + CHANGES + patients + noise
+    return pd.DataFrame(values.round(2), pd.Index(NAMES, name="miRNA"), SAMPLES)
+
+
+def counts():
+    random = np.random.RandomState(2)
+    return pd.DataFrame(
+        random.poisson(2 ** intensities() * random.uniform(0.5, 2, 12)),
+        pd.Index(NAMES, name="miRNA"),
+        SAMPLES,
+    )
+
+
+def groups():
+    return pd.DataFrame({"sample": SAMPLES, "group": ["tumour"] * 6 + ["normal"] * 6})
+
+
+def clinical():
+    months = [2.5, 4, 4, 7.5, 11, 30, 6, 11, 18, 24.5, 36, 40]
+    return pd.DataFrame(
+        {"sample": SAMPLES, "months": months, "event": [1, 1, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0]}
+    )
