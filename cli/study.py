@@ -140,12 +140,14 @@ def validate(
     help="Known diseases, known target genes, or predicted diseases.",
 )
 @_sheet_option
+@click.option("--background-sheet", help="Likewise for --background.")
 @_output_options
 def enrich(
     file: Path,
     background: Path | None,
     links: str,
     sheet: str | None,
+    background_sheet: str | None,
     save: Path | None,
     style: str,
 ) -> None:
@@ -154,7 +156,9 @@ def enrich(
     from mirlink.loaders import name_lists
 
     names = name_lists.read(file, sheet)
-    measured = name_lists.read(background) if background else None
+    measured = (
+        name_lists.read(background, background_sheet, "--background-sheet") if background else None
+    )
     found = studying.enrich(workspace(), names, measured, studying.EnrichOptions(links))
     _present(found, save, style, ["name", "overlap", "size", "expected", "p", "fdr", "fdr_matched"])
 

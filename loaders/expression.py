@@ -95,7 +95,7 @@ def _matrix(table: Table) -> Matrix:
         )
     frames.require_distinct(cells.columns[is_sample], table.path)
     values = numbers.parse(cells.loc[:, is_sample].rename_axis("row"), table.path)
-    return Matrix(values.mask(np.isinf(values)), cells.columns[~is_sample & ~unnamed].tolist())
+    return Matrix(values.mask(np.isinf(values)), cells.columns[~is_sample].tolist())
 
 
 def _header(table: Table) -> Row:

@@ -10,7 +10,10 @@ from mirlink.core.errors import InputError
 from mirlink.core.names.text import one_line
 from mirlink.loaders import headings, reader
 from mirlink.loaders.body import Body, is_comment
+from mirlink.loaders.numbers import is_number
 from mirlink.loaders.reader import Row, Table
+
+SAMPLE = re.compile("(sample|barcode|run|library|specimen)?(id|name|barcode)?")
 
 
 def read(path: Path, sheet: str | None, option: str = "--sheet") -> Table:
@@ -26,8 +29,12 @@ def below(table: Table, header: Row | None) -> pd.DataFrame:
     body = Body.below(table, header) if header else Body(table, None, table.rows)
     rows = [row for row in body.rows if not is_comment(row)]
     titles = [one_line(cell) for cell in header.cells] if header else []
-    if header and sum(len(row.cells) == len(titles) + 1 for row in rows) * 2 > len(rows):
-        titles.insert(0, "")  # R writes no heading above the names of the rows.
+    wider = [row for row in rows if len(row.cells) == len(titles) + 1]
+    if header and 2 * len(wider) > len(rows):
+        if _starts_with_row_name(wider[0], titles[0]):
+            titles.insert(0, "")
+        elif not any(is_number(row.cells[-1]) for row in wider):
+            titles.append("")
     for row in rows if header and table.separator else ():
         if len(row.cells) > len(titles):
             raise InputError(
@@ -45,6 +52,15 @@ def below(table: Table, header: Row | None) -> pd.DataFrame:
         [title or f"column {number}" for number, title in enumerate(titles, start=1)],
         dtype=object,
     )
+
+
+def _starts_with_row_name(row: Row, first_title: str) -> bool:
+    """R writes no heading above the names or numbers of its rows."""
+    name = row.cell(0)
+    if name.isdigit() or name == row.cell(1):
+        return True
+    heads_names = headings.is_heading(first_title) or headings.fits(SAMPLE, first_title)
+    return not (heads_names or is_number(name))
 
 
 def headed(titles: Iterable[str], patterns: Sequence[str]) -> list[str]:

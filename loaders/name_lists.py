@@ -40,9 +40,9 @@ def mirna_column(frame: pd.DataFrame, path: Path) -> int:
     return merits.index(max(merits))
 
 
-def read(path: Path, sheet: str | None = None) -> list[str]:
+def read(path: Path, sheet: str | None = None, option: str = "--sheet") -> list[str]:
     """A file's names in order, with any repeats: its column of miRNAs, or else all its cells."""
-    table = reader.read(path, sheet)
+    table = frames.read(path, sheet, option)
     rows = [row for row in table.rows if not is_comment(row)]
     first = next((row for row in rows if _mentions_mirna(row)), None)
     above = [row for row in table.rows[:TITLE_ROWS] if first is None or row.line < first.line]

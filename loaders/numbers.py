@@ -16,7 +16,8 @@ _WITH_MARK = {
     mark: rf"(?i)[-+]?(inf(inity)?|([1-9]\d{{0,2}}([{other}' ]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?"  # noqa: E501
     for mark, other in (".,", ",.")
 }
-_NEARLY_ALL = 0.9
+_BEYOND_CHANCE = 50
+"""So many numbers with just three digits after the mark are no decimals with their zeros cut."""
 
 
 def is_number(cell: str) -> bool:
@@ -28,7 +29,7 @@ def is_missing(cell: str) -> bool:
 
 
 def parse(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """One decimal mark must fit all the cells. Their index and columns are named in messages."""
+    """All the cells decide what `1,234` means. Their index and columns are named in messages."""
     codes, distinct = pd.factorize(cells.to_numpy(object).ravel())
     texts = pd.Series([tidy(text) for text in distinct], dtype="str")
     fitting = {mark: texts.str.fullmatch(pattern) for mark, pattern in _WITH_MARK.items()}
@@ -39,27 +40,22 @@ def parse(cells: pd.DataFrame, path: Path) -> pd.DataFrame:
         place = f"{cells.index.name} {cells.index[row]}, {cells.columns[column]}"
         return InputError(f"{path}, {place}: {str(cells.iat[row, column])[:40]!r} {why}")
 
-    readings = {
-        mark: _read(texts.mask(missing), mark)
-        for mark, fit in fitting.items()
-        if (fit | missing).all()
-    }
-    if not readings:
-        unfit = ~fitting["."] & ~fitting[","] & ~missing
-        if unfit.any():
-            raise refusal(unfit, "is not a number. Correct it, or leave it empty.")
-        odd = max(fitting.values(), key=lambda fit: int(fit.sum()))
-        raise refusal(~odd & ~missing, "has another decimal mark than other cells. Use one.")
-    values, *others = readings.values()
-    if others and (differ := (values != others[0]) & ~missing).any():
-        # Fixed decimals put the mark in nearly every cell; thousands leave the small ones bare.
-        bare = texts.str.fullmatch(r"-?[1-9]\d*").to_numpy()[codes].sum()
-        marked = differ.to_numpy()[codes].sum()
-        if marked < _NEARLY_ALL * (marked + bare):
+    if (unfit := ~fitting["."] & ~fitting[","] & ~missing).any():
+        raise refusal(unfit, "is not a number. Correct it, or leave it empty.")
+    readings = {mark: _read(texts.where(fit), mark) for mark, fit in fitting.items()}
+    point, comma = readings.values()
+    either = fitting["."] & fitting[","] & (point != comma)
+    marks = [mark for mark, fit in fitting.items() if (fit | missing).all()]
+    if len(marks) == 1 or not either.any():
+        values = readings[marks[0]] if marks else point.fillna(comma)
+    else:
+        # Fixed decimals put the mark in every cell; thousands leave the small numbers bare.
+        has_bare = texts.str.fullmatch(r"-?[1-9]\d*").any()
+        if not marks or (has_bare and either.sum() < _BEYOND_CHANCE):
             raise refusal(
-                differ, "can be a decimal or thousands. Save the file without thousands separators."
+                either, "can be a decimal or thousands. Save the file without thousands separators."
             )
-        values = readings["," if "," in texts[differ].iloc[0] else "."]
+        values = comma if ("," in texts[either].iloc[0]) != has_bare else point
     return pd.DataFrame(values.to_numpy()[codes].reshape(cells.shape), cells.index, cells.columns)
 
 

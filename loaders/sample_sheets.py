@@ -16,7 +16,7 @@ from mirlink.loaders.frames import headed, listing
 from mirlink.loaders.headings import squeezed
 from mirlink.loaders.reader import Row, Table
 
-_SAMPLE = ["(sample|barcode|run|library|specimen)?(id|name|barcode)?"]
+_SAMPLE = [frames.SAMPLE.pattern]
 _PATIENT = ["(patient|subject|donor|individual|participant|pair|case)(id|barcode|no|number)?"]
 _GROUP = ["(sample)?(group|condition|class|label|status|type|phenotype|diagnosis|treatment)s?"]
 _UNIT = "(in)?(days?|months?|years?|weeks?)?"
@@ -155,10 +155,12 @@ def _header(above: list[Row], first: Row) -> Row | None:
 
 
 def _only(fitting: list[str], rows: pd.DataFrame, path: Path, what: str, option: str) -> str:
+    if rows.columns.empty:
+        raise InputError(f"{path} has only the samples' names, and needs a column for {what}.")
     if len(fitting) != 1:
         raise InputError(
             f"{path}: cannot tell which column holds {what}, of "
-            f"{listing(fitting or rows.columns, 20) or 'none but the names'}. Say so with {option}."
+            f"{listing(fitting or rows.columns, 20)}. Say so with {option}."
         )
     return fitting[0]
 

@@ -91,9 +91,12 @@ def _groups_or_differences(values: pd.DataFrame, design: pd.DataFrame) -> list[p
 def _rank_test(values: pd.DataFrame, design: pd.DataFrame) -> Floats:
     parts: list[Floats] = [part.to_numpy(float) for part in _groups_or_differences(values, design)]
     if "patient" in design:
-        p = stats.wilcoxon(parts[0], alternative="greater", method="asymptotic", axis=1).pvalue
+        with np.errstate(invalid="ignore"):  # Where no pair differs, there is no p.
+            p = stats.wilcoxon(parts[0], alternative="greater", method="approx", axis=1).pvalue
     else:
-        p = stats.mannwhitneyu(parts[0], parts[1], alternative="greater", axis=1).pvalue
+        p = stats.mannwhitneyu(
+            parts[0], parts[1], alternative="greater", method="asymptotic", axis=1
+        ).pvalue
     return np.asarray(p)
 
 

@@ -114,13 +114,15 @@ def _patients(names: list[str], sheet: Clinical, draft: Draft) -> pd.DataFrame:
     draft.report_each("sample", fates)
     draft.report("name", sheet.strangers, "of the clinical table with no sample to match")
     complete = complete.drop(torn)
-    owners = [
-        code.patient if (code := samples.barcode(name)) else patient
-        for name, patient in zip(
-            complete.index, complete.get("patient", complete.index), strict=True
+    codes = complete.index.to_series().map(samples.barcode)
+    named = complete.filter(["patient"])[codes.isna()].dropna()
+    if named.duplicated().any():
+        raise InputError(
+            f"{listing(named['patient'][named.duplicated()].unique())}: several samples of one "
+            "patient, and no barcode to tell the tumour by. Keep one in the clinical table."
         )
-    ]
-    return complete.loc[measurements.one_for_each(pd.DataFrame(owners, complete.index), draft)]
+    owners = pd.DataFrame({"patient": codes.map(lambda code: code and code.patient)})
+    return complete.loc[measurements.one_for_each(owners, draft)]
 
 
 def _asked(workspace: Workspace, name: str, rows: pd.DataFrame, draft: Draft) -> pd.DataFrame:
