@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from mirlink.cli import data, db, graph, models, runs, schedule, web
+from mirlink.cli import data, db, graph, models, runs, schedule, study, web
 from mirlink.core.errors import MirlinkError
 
 
@@ -29,6 +29,7 @@ from mirlink.core.errors import MirlinkError
         runs.export,
         runs.publish,
         schedule.schedule,
+        study.study,
     ],
 )
 @click.version_option(package_name="mirlink")
