@@ -193,13 +193,12 @@ def _present(
 
 
 def _save(found: "Study", folder: Path) -> None:
-    from mirlink.cli import output
+    from mirlink.core import tables
     from mirlink.studies.figures import render
 
     folder.mkdir(parents=True, exist_ok=True)
     for name, rows in {"table": found.table, **found.more}.items():
-        with (folder / f"{name}.csv").open("x", encoding="utf-8", newline="") as stream:
-            output.write_csv(rows, stream)
+        tables.save(rows, folder / f"{name}.csv")
     (folder / "notes.txt").write_text("\n".join([*found.notes, ""]), encoding="utf-8")
     for name, draw in found.figures.items():
         figure = draw()

@@ -8,7 +8,7 @@ the two differ. Readers never hold the lock while they work, and writers hold it
 
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, NoReturn, TypeVar, cast
@@ -146,11 +146,15 @@ class Database:
         self._driver.close()
 
     def answers(self) -> bool:
-        """Whether the server is up. A wrong password is an error."""
-        with self._translated_errors(), suppress(ServiceUnavailable):
-            self._driver.verify_connectivity()
-            return True
-        return False
+        """Whether the server is up. A wrong password or an untrusted certificate is an error."""
+        with self._translated_errors():
+            try:
+                self._driver.verify_connectivity()
+            except ServiceUnavailable as error:
+                if _is_about_tls(error):
+                    raise
+                return False
+        return True
 
     def state(self) -> State:
         with self._session() as session:
@@ -277,6 +281,10 @@ class Database:
         except Neo4jError as error:
             if "TransactionTimedOut" in str(error.code):
                 raise InputError("The query ran out of time. Narrow it and try again.") from error
+            if "DatabaseNotFound" in str(error.code):
+                raise DatabaseError(
+                    f"{server} has no database {self.connection.database!r}. Check NEO4J_DATABASE."
+                ) from error
             if "MemoryPoolOutOfMemory" in str(error.code):
                 raise DatabaseError(
                     f"{server} has too little memory for this, and nothing was changed. Give it a "

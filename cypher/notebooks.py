@@ -2,15 +2,13 @@
 
 from typing import Any
 
-from mirlink.core.errors import MirlinkError
+from mirlink.core.extras import needing_extra
 from mirlink.core.graph import Graph
 from mirlink.core.schema import LABELS
 from mirlink.core.settings import Connection
 
-try:
+with needing_extra("py2neo"):
     import py2neo
-except ImportError as error:
-    raise MirlinkError("This needs py2neo: run `pip install '.[py2neo]'` in mirlink.") from error
 
 
 def connect(connection: Connection) -> Any:

@@ -42,7 +42,9 @@ def schema(counts: Mapping[str, int]) -> Figure:
             text, place = f"{text}\nin the tree", start + np.array([0.35, -0.7])
         axes.plot(*zip(start, end, strict=True), color=colour, linewidth=width, zorder=1)
         weight = "bold" if name in TASKS else "normal"
-        axes.annotate(text, tuple(place), ha="center", va="center", size=9, weight=weight, bbox=white)
+        axes.annotate(
+            text, tuple(place), ha="center", va="center", size=9, weight=weight, bbox=white
+        )
     for kind, (x, y) in _SCHEMA_PLACES.items():
         if counts[kind]:
             box = {"boxstyle": "round,pad=0.5", "fc": "white", "ec": LOOKS[kind].colour, "lw": 2.5}

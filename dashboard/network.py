@@ -166,6 +166,7 @@ def figure(diagram: Diagram) -> Figure:
             textcoords="offset points",
             ha="center",
             fontsize=8,
+            parse_math=False,
             bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.8, "pad": 0.5},
         )
     axes.set(xlim=(-0.15, 1.15), ylim=(diagram.rows - 0.5, -0.8))

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from io import BytesIO, StringIO
+from io import StringIO
 
 import matplotlib
 import pandas as pd
@@ -21,6 +21,7 @@ from mirlink.cypher.database import Statement
 from mirlink.dashboard import grid
 from mirlink.dashboard.parts import Content, folded, link, message, note
 from mirlink.dashboard.view import View, address
+from mirlink.studies.figures import render
 from mirlink.workspace import Workspace
 
 SHOWN_ROWS = 1000
@@ -133,12 +134,5 @@ def _csv(rows: pd.DataFrame) -> bytes:
 
 
 def _picture(draw: Callable[[], Figure], ending: str) -> bytes:
-    file = BytesIO()
-    with (
-        _DRAWING,
-        matplotlib.rc_context(
-            {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False}
-        ),
-    ):
-        draw().savefig(file, format=ending, dpi=200)
-    return file.getvalue()
+    with _DRAWING, matplotlib.rc_context({"axes.spines.top": False, "axes.spines.right": False}):
+        return render(draw(), ending)

@@ -40,6 +40,15 @@ class View:
             raise InputError(f"{name!r} is a whole number from 1 to {most:,}, not {text[:20]!r}.")
         return int(text)
 
+    def decimal(self, name: str, default: float) -> float:
+        try:
+            return float(self[name].replace(",", ".").strip() or default)
+        except ValueError as error:
+            raise InputError(f"{name!r} is a number, not {self[name][:20]!r}.") from error
+
+    def flag(self, name: str) -> bool | None:
+        return {"yes": True, "no": False}.get(self[name])
+
     def but(self, **changes: object) -> str:
         """The address of this view with some parameters changed. None takes one out."""
         return address(self.path, **{**self.parameters, **changes})

@@ -1,4 +1,4 @@
-"""Lists of miRNA names, from a file or pasted."""
+"""Lists of names, from a file or pasted."""
 
 import re
 from functools import lru_cache
@@ -85,6 +85,38 @@ def split(text: str) -> list[str]:
     if any(len(name) > MAX_NAME_LENGTH for name in names):
         raise InputError(f"A name has at most {MAX_NAME_LENGTH} characters.")
     return names
+
+
+def read_of(kind: str, path: Path) -> list[str]:
+    """Names of any node type: the column that is headed so, else the first that is not numbers."""
+    if kind == "mirna":
+        return read(path)
+    table = reader.read(path)
+    rows = [row for row in table.rows if not is_comment(row)]
+    header = next((row for row in rows[:TITLE_ROWS] if headings.count(row)), None)
+    rows = [row for row in rows if not header or row.line > header.line]
+    if not header or len(header.cells) == 1:
+        # In a list of one column, a comma or a space is part of a name.
+        glue = table.separator if table.separator in (",", " ") else "\t"
+        return split_of(kind, "\n".join(str(glue).join(row.cells) for row in rows))
+    frame = frames.below(table, header)
+    headed = [title for title in frame if headings.fits(headings.OF_TYPE[kind], str(title))]
+    if not headed:
+        raise InputError(f"{path.name} has several columns. Head the one of names {kind!r}.")
+    return [name for name in frame[headed[:1]].iloc[:, 0] if name]
+
+
+def split_of(kind: str, text: str) -> list[str]:
+    """Names of any node type. Those of diseases, drugs and microbes may hold commas and spaces."""
+    if kind == "mirna":
+        return split(text)
+    in_words = kind in ("disease", "drug", "microbe")
+    between = r"[\r\n\t;|]+" if in_words else r"[\s,;|]+"
+    lines = (_BULLET.sub("", line.strip()) for line in text.splitlines())
+    pieces = (
+        one_line(piece).strip(_WRAPPING) for line in lines for piece in re.split(between, line)
+    )
+    return [name for name in pieces if name]
 
 
 def _mentions_mirna(row: Row) -> bool:

@@ -55,6 +55,16 @@ def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figur
     return figure
 
 
+def recovery(table: pd.DataFrame) -> Figure:
+    """From each hidden miRNA's `rank` and `popularity_rank`."""
+    figure, axes = _canvas(6, 4, "Hidden miRNAs that a list holds")
+    for column, label, colour in (("rank", "model", LOW), ("popularity_rank", "popularity", HIGH)):
+        axes.ecdf(table[column], label=label, color=colour, ls="-" if column == "rank" else "--")
+    axes.set(xscale="log", xlabel="length of the list", ylabel="share of the hidden miRNAs")
+    _legend(figure, 2)
+    return figure
+
+
 def heatmap(
     values: pd.DataFrame, case: "pd.Series[bool]", groups: Sequence[str], title: str
 ) -> Figure:

@@ -2,16 +2,20 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
-from mirlink import loading
+from mirlink import loading, parsing, runs
 from mirlink.core.errors import DownloadError
+from mirlink.core.graph import Identity
 from mirlink.core.settings import Settings
 from mirlink.loaders import example
 from mirlink.loaders.files import pins
@@ -53,6 +57,15 @@ class Command:
             text=True,
         )
 
+    @contextmanager
+    def running(self, *arguments, **environment):
+        process = self.start(*arguments, **environment)
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.communicate()
+
     def rows(self, *arguments, **environment):
         done = self.run(*arguments, "--format", "json", **environment)
         assert done.returncode == 0, done.stderr
@@ -86,6 +99,28 @@ def execute(workspace, statement):
     return workspace.database.write(lambda transaction: transaction.rows(statement))
 
 
+def add_edges(workspace, path, text, relation="mirna-disease"):
+    path.write_text(text)
+    loading.load_file(workspace, path, parsing.FileOptions(relation), Identity.AS_PUBLISHED)
+
+
+def published(workspace):
+    """The live run's name, once PREDICTED is seen to be that run's shortlist, whole and alone."""
+    [[name]] = execute(workspace, "MATCH (run:MirlinkRun) RETURN run.run")
+    stored = execute(workspace, "MATCH ()-[p:PREDICTED]->() RETURN p.run, count(*)")
+    assert stored == [[name, len(runs.named(workspace, name).table("shortlist"))]]
+    return name
+
+
+def eventually(condition):
+    """Wait for it to be true. The limit only keeps a fault from hanging the tests."""
+    deadline = time.monotonic() + 180
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+    return outcome
+
+
 @pytest.fixture(scope="session")
 def shared_workspace(tmp_path_factory):
     with Workspace(settings_for(tmp_path_factory.mktemp("a work space"))) as opened:
@@ -96,6 +131,8 @@ def shared_workspace(tmp_path_factory):
 def emptied(workspace):
     workspace.database.write(lambda t: t.rows("MATCH (n) WHERE NOT n:Mirlink DETACH DELETE n"))
     workspace.database.write(loading.store.erase)
+    for folder in ("runs", "jobs"):
+        shutil.rmtree(workspace.folder(folder))
     return workspace
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import Command, execute
+from conftest import Command, add_edges, execute
 from graphs import random_graph, whole_network
 
 from mirlink import (
@@ -15,14 +15,12 @@ from mirlink import (
     export,
     loading,
     naming,
-    parsing,
     predictions,
     publishing,
     runs,
     training,
 )
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Identity
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
 from mirlink.cypher.paths import Total
@@ -46,11 +44,6 @@ def live(example_workspace, trained):
 
 def known_mirnas(workspace):
     return browsing.known_links(workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"]
-
-
-def add_edges(workspace, path, text, relation="mirna-disease"):
-    path.write_text(text)
-    loading.load_file(workspace, path, parsing.FileOptions(relation), Identity.AS_PUBLISHED)
 
 
 def test_a_run_is_whole_and_stands_beside_popularity(live, trained):

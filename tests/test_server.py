@@ -2,14 +2,20 @@
 
 import socket
 import stat
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 import pytest
-from conftest import Command, dump, execute
+import trustme
+from conftest import Command, add_edges, dump, eventually, execute, settings_for
+from cryptography.hazmat.primitives import serialization
 
-from mirlink import loading
+from mirlink import backups, export, loading, training
+from mirlink.core.errors import InputError
+from mirlink.cypher import server
 from mirlink.loaders import example
+from mirlink.workspace import Workspace
 
 
 @pytest.fixture
@@ -38,13 +44,13 @@ def test_the_life_of_a_managed_server(tmp_path):
         at_once = [cli.start("db", "start") for _ in range(2)]
         assert len({process.communicate()[0] for process in at_once}) == 1
         [status] = cli.rows("db", "status")
-        server = psutil.Process(status["pid"])
-        listening = [c.laddr.ip for c in server.net_connections() if c.status == "LISTEN"]
+        jvm = psutil.Process(status["pid"])
+        listening = [c.laddr.ip for c in jvm.net_connections() if c.status == "LISTEN"]
         assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
         assert stat.S_IMODE(Path(status["password_file"]).stat().st_mode) == 0o600
 
         cli.rows("load", edges, "--relation", "mirna-disease", "--as-published")
-        server.kill()
+        jvm.kill()
         assert cli.rows(*count) == [{"n": 1}]
         assert cli.rows("db", "stop")[0]["running"] is False
 
@@ -102,6 +108,85 @@ def test_a_database_with_someone_elses_nodes_is_left_alone(workspace, own_server
             session.run("MATCH (marker:Mirlink {id: 'hidden'}) SET marker.id = 'graph'").consume()
     assert "that mirlink did not write" in message
     assert len(dump(workspace)[0]) == 1
+
+
+def test_nodes_that_mirlink_did_not_write_are_never_touched(workspace, tmp_path):
+    loading.load_parsed(workspace, example.generate(scale=0.5))
+    execute(
+        workspace,
+        """MATCH (ours:MiRNA {id: 'example-mirna-1'})
+        CREATE (:Notebook {id: 'n'})-[:ABOUT]->(ours),
+               (:MiRNA {id: 'their-mirna'})-[:PREDICTED {run: 'x'}]->(:Disease {id: 'their-disease'})""",
+    )
+
+    def theirs():
+        return [
+            [r for r in rows if "their" in str(r) or "'n'" in str(r)] for rows in dump(workspace)
+        ]
+
+    before = theirs()
+    with pytest.raises(InputError, match="'their-disease' that mirlink did not write"):
+        add_edges(workspace, tmp_path / "clash.csv", "mirna,disease\nm,their-disease\n")
+    assert "their-mirna" not in export.to_graph(workspace).nodes["mirna"].index
+    training.train(workspace, training.TrainOptions(model="popularity"))
+    backups.back_up(workspace, tmp_path / "backup")
+    backups.restore(workspace, tmp_path / "backup", confirm=print)
+    loading.remove_source(workspace, "example")
+    assert [len(rows) for rows in before] == [3, 2]
+    assert theirs() == before
+    assert len(dump(workspace)[0]) == 4
+
+
+def test_tls_routing_a_database_name_and_retries(tmp_path, monkeypatch):
+    authority, keys = trustme.CA(key_type=trustme.KeyType.RSA), tmp_path / "keys"
+    keys.mkdir()
+    certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    certificate.cert_chain_pems[0].write_to_path(keys / "public.crt")
+    key = serialization.load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    (keys / "private.key").write_bytes(key.private_bytes(*pkcs8, serialization.NoEncryption()))
+    secured = f"""server.bolt.tls_level=REQUIRED
+dbms.ssl.policy.bolt.enabled=true
+dbms.ssl.policy.bolt.base_directory={keys}
+initial.dbms.default_database=lab
+"""
+    monkeypatch.setattr(server, "_CONFIG", server._CONFIG + secured)
+    theirs, cli = (
+        server.ManagedServer(settings_for(tmp_path / "theirs")),
+        Command(tmp_path / "home"),
+    )
+    (tmp_path / "edges.csv").write_text("mirna,disease\nm1,d1\n")
+    try:
+        connection = theirs.start()
+        cli.environment |= {
+            "NEO4J_URI": connection.uri.replace("bolt", "neo4j+s"),
+            "NEO4J_PASSWORD": connection.password,
+            "NEO4J_DATABASE": "lab",
+        }
+        assert "certificate" in cli.error("db", "status")
+        cli.environment["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
+        cli.rows("load", tmp_path / "edges.csv", "--relation", "mirna-disease", "--as-published")
+        assert "NEO4J_DATABASE" in cli.error("sources", "list", NEO4J_DATABASE="other")
+
+        attempts = []
+
+        def work(transaction):
+            attempts.append(transaction.rows("MATCH (m:MiRNA) RETURN m.id"))
+            if len(attempts) == 1:
+                psutil.Process(theirs.pid).kill()
+                eventually(lambda: theirs.pid is None)
+                theirs.start()
+            return transaction.rows("MATCH (d:Disease) RETURN d.id")
+
+        self_signed = replace(
+            connection, uri=connection.uri.replace("bolt", "neo4j+ssc"), database="lab"
+        )
+        with Workspace(replace(settings_for(tmp_path / "home"), own_server=self_signed)) as opened:
+            assert opened.database.read(work) == [["d1"]]
+        assert attempts == [[["m1"]]] * 2
+    finally:
+        theirs.stop()
 
 
 def test_an_empty_database_says_what_to_do(workspace, cli):

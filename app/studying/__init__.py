@@ -3,6 +3,7 @@
 from mirlink.studying.differential import ExpressionOptions, expression
 from mirlink.studying.enrichment import EnrichOptions, enrich
 from mirlink.studying.prognosis import SurvivalOptions, survival
+from mirlink.studying.recovery import recovery
 from mirlink.studying.study import Study
 from mirlink.studying.validation import ValidateOptions, validate
 
@@ -14,6 +15,7 @@ __all__ = [
     "ValidateOptions",
     "enrich",
     "expression",
+    "recovery",
     "survival",
     "validate",
 ]

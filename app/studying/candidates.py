@@ -78,5 +78,5 @@ def _by_gene(workspace: Workspace, ranking: pd.DataFrame) -> pd.DataFrame:
 
 
 def _known(workspace: Workspace, disease: Node) -> set[str]:
-    known = workspace.database.read(lambda t: nodes.known(t, MIRNA_DISEASE, disease))
-    return set(genes(workspace, known["id"]))
+    known = workspace.database.read(lambda t: nodes.partners(t, MIRNA_DISEASE, disease))
+    return set(genes(workspace, pd.Series(known, dtype="str")))

@@ -49,7 +49,7 @@
         return;
       }
       const token = await post(form, `/upload?name=${encodeURIComponent(file.name)}`, file);
-      if (token) go(addressOf(form, { pasted: "", run: "", [dataset.upload]: token }));
+      if (token) go(addressOf(form, { pasted: "", [dataset.upload]: token }));
     };
     picker.click();
   }

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.pages import console, data, home, listing, models, node, pair
+from mirlink.dashboard.pages import console, data, home, listing, models, node, pair, studies
 from mirlink.dashboard.parts import Content
 from mirlink.dashboard.view import View
 from mirlink.workspace import Workspace
@@ -17,13 +17,21 @@ PAGES: dict[str, Callable[[Page], Content]] = {
     "/models/changes": models.show_changes,
     "/data": data.show,
     "/cypher": console.show,
+    **dict.fromkeys(["/studies", *studies.KINDS], studies.show),
 }
-MENU = {"/list": "List", "/models": "Models", "/data": "Data", "/cypher": "Cypher"}
+MENU = {
+    "/list": "List",
+    "/studies": "Studies",
+    "/models": "Models",
+    "/data": "Data",
+    "/cypher": "Cypher",
+}
 
 ACTIONS: dict[str, Callable[[Workspace, View], str]] = {
     "paste": listing.paste,
     "load": data.load,
     "retrain": data.retrain,
     "promote": models.promote,
+    "example": studies.example,
 }
 """Each is given the view with its form's values, and returns the address to go to."""

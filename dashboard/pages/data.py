@@ -136,9 +136,10 @@ def _dry_run(page: Page) -> Content:
 
 
 def _load(workspace: Workspace, view: View, dry_run: bool) -> loading.Loaded:
-    header = {"yes": True, "no": False}.get(view["header"])
     fields = ("relation", "source", "sheet", "separator", "encoding", "columns")
-    options = FileOptions.typed(header=header, **{name: view[name] or None for name in fields})
+    options = FileOptions.typed(
+        header=view.flag("header"), **{name: view[name] or None for name in fields}
+    )
     identity = workspace.database.state().identity or Identity.RESOLVED
     path = uploads.find(workspace, view["file"])
     return loading.load_file(workspace, path, options, identity, dry_run)

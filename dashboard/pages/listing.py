@@ -21,7 +21,7 @@ _TOPS = (5, 10, 20, 100)
 
 
 def paste(workspace: Workspace, view: View) -> str:
-    names = name_lists.split(view["pasted"])
+    names = name_lists.split_of(node_type(view["type"] or "mirna"), view["pasted"])
     if not names:
         raise InputError("Paste some names first, or choose a file.")
     naming.require_listable(names)
@@ -29,11 +29,11 @@ def paste(workspace: Workspace, view: View) -> str:
     return view.but(pasted=None, names=token)
 
 
-def names_in(workspace: Workspace, token: str) -> list[str]:
+def names_in(workspace: Workspace, token: str, kind: str) -> list[str]:
     path = uploads.find(workspace, token)
     if path.name == _PASTED:
         return path.read_text("utf-8").split("\n")
-    return name_lists.read(path)
+    return name_lists.read_of(kind, path)
 
 
 def show(page: Page) -> Content:
@@ -42,7 +42,7 @@ def show(page: Page) -> Content:
     names, results = [], None
     with page.faults() as faults:
         if view["names"]:
-            names = names_in(page.workspace, view["names"])
+            names = names_in(page.workspace, view["names"], kind)
             results = _results(page, kind, naming.match(page.workspace, names, kind))
     hint = "miR-21, hsa-miR-155-5p, MIMAT0000062…"
     form = forms.form(

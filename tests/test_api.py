@@ -1,0 +1,53 @@
+"""The Python API, py2neo included, on the real server."""
+
+import subprocess
+import sys
+
+import pytest
+
+import mirlink
+from mirlink.core.errors import InputError
+
+DISEASE = "example-disease-3"
+
+
+@pytest.fixture(scope="module")
+def base(example_workspace):
+    with mirlink.connect(example_workspace.settings.home) as opened:
+        yield opened
+
+
+def test_importing_mirlink_loads_nothing_heavy():
+    check = "import sys, mirlink; assert not {'pandas', 'torch', 'neo4j'} & {*sys.modules}"
+    subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_from_a_file_to_an_explanation(base, tmp_path):
+    (tmp_path / "mine.csv").write_text(f"mirna,disease,pmid\nmy-mirna,{DISEASE},30000001\n")
+    report = base.load(tmp_path / "mine.csv", "mirna-disease", as_published=True)
+    assert report["added"].tolist() == [1]
+    assert "mine" in base.sources()["source"].tolist()
+    assert base.known(DISEASE).loc[0, ["id", "pmids"]].tolist() == ["my-mirna", [30000001]]
+
+    first, second = (base.train(model)["run"][0] for model in ("popularity", "dwpc:epochs=3"))
+    assert base.runs()["run"][:2].tolist() == [second, first]
+    assert {"entered", "left"} == set(base.diff(first, second)["change"])
+    best = base.predict(DISEASE, top=3)
+    stored = "MATCH (m)-[p:PREDICTED]->({id: $d}) RETURN m.id AS id ORDER BY p.rank LIMIT 3"
+    assert base.query(stored, d=DISEASE)["id"].tolist() == best["mirna"].tolist()
+    pair = best["mirna"][0], DISEASE
+    assert base.metapaths(*pair)["count"].sum() == len(base.paths(*pair, limit=10_000))
+    assert base.explain(*pair)["weight"].sum() > 0
+    with pytest.raises(InputError, match="No model predicts"):
+        base.train(task="mirna-drug")
+
+
+def test_py2neo(base):
+    count = "MATCH (:MiRNA)-[e:MIRNA_DISEASE]->() RETURN count(e) AS n"
+    graph, [edges] = base.py2neo_graph(), base.query(count)["n"]
+    assert graph.evaluate(count) == edges
+    assert graph.nodes.match("Disease", id=DISEASE).first()["name"] == DISEASE
+    subgraph = base.to_py2neo(["mirna-disease"])
+    assert (len(subgraph.relationships), subgraph.labels()) == (edges, {"MiRNA", "Disease"})
+    near = base.to_py2neo(around=[DISEASE], hops=1)
+    assert len(near.nodes) == 1 + len(base.known(DISEASE))
