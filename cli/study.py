@@ -122,7 +122,7 @@ def validate(
     from mirlink.loaders.validation import SOURCES
 
     sources = [
-        Path(name) if name.lower() not in SOURCES and Path(name).exists() else name.lower()
+        name.lower() if name.lower() in SOURCES else Path(name) if Path(name).exists() else name
         for name in against
     ]
     found = studying.validate(workspace(), disease, sources, studying.ValidateOptions(**options))

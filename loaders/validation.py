@@ -18,10 +18,17 @@ class Source:
     file: str
     sheet: str | None = None
     has_header: bool = True
+    gap: str = ""
+    """What the copy lacks of the pairs that HMDD has."""
 
 
 SOURCES = {
-    "dbdemc": Source("dbDEMC", "validation/dbDEMC_pairs.txt"),
+    "dbdemc": Source(
+        "dbDEMC",
+        "validation/dbDEMC_pairs.txt",
+        gap="This copy of dbDEMC is a selection that, for many cancers, lacks most pairs that HMDD "
+        "had early on, so it confirms too few of the known miRNAs.",
+    ),
     "mircancer": Source("miRCancer", "validation/miRCancerJune2020.txt"),
     "mir2disease": Source("miR2Disease", "validation/miR2Disease.xlsx", "All Entries", False),
 }

@@ -80,7 +80,8 @@ def heatmap(
         axes.set_yticks([])
         axes.tick_params(length=0)
     panels[0].set_yticks(range(len(scores)), _each(scores.index), fontsize=7)
-    bar = figure.colorbar(image, ax=panels, shrink=0.35, aspect=14, pad=0.02, extend="both")
+    shrink = min(1, 17 / len(scores))
+    bar = figure.colorbar(image, ax=panels, shrink=shrink, aspect=14, pad=0.02, extend="both")
     bar.set_label("z-score of log₂ expression", fontsize=_SMALL)
     bar.ax.tick_params(labelsize=_SMALL)
     figure.suptitle(_plain(title), fontsize=10, fontweight="bold")
@@ -98,7 +99,7 @@ def survival_curves(cohort: pd.DataFrame, result: "pd.Series[Any]", unit: str) -
     ticks = [t for t in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(0, end) if t <= end]
     for place, (name, colour) in enumerate((("High", HIGH), ("Low", LOW))):
         group = cohort[cohort["high"] == (name == "High")]
-        curve = kaplan_meier(group)
+        curve = kaplan_meier(group).fillna(0)
         time, low, high, alive = (
             np.r_[start, curve[column]]
             for start, column in ((0, "time"), (1, "ci_low"), (1, "ci_high"), (1, "survival"))
@@ -107,7 +108,7 @@ def survival_curves(cohort: pd.DataFrame, result: "pd.Series[Any]", unit: str) -
         axes.step(time, alive, where="post", color=colour, linewidth=1.4, label=label)
         axes.fill_between(time, low, high, step="post", color=colour, alpha=0.12, linewidth=0)
         marks = curve[curve["censored"] > 0]
-        axes.plot(marks["time"], marks["survival"], "|", color=colour, markersize=4, mew=0.6)
+        axes.plot(marks["time"], marks["survival"], "|", color=colour, markersize=5, mew=0.8)
         for tick in ticks:
             at_risk = str((group["time"] >= tick).sum())
             below.text(tick, place, at_risk, ha="center", va="center", fontsize=9, color=colour)
@@ -117,7 +118,7 @@ def survival_curves(cohort: pd.DataFrame, result: "pd.Series[Any]", unit: str) -
     if np.isfinite(result["hazard_ratio"]):
         lines.append(f"HR {_interval(result)}")
     legend = axes.legend(
-        title="\n".join(lines), frameon=False, fontsize=9, title_fontsize=9, alignment="left"
+        title="\n".join(lines), edgecolor="none", fontsize=9, title_fontsize=9, alignment="left"
     )
     legend.set_in_layout(False)
     axes.set(ylim=(0, 1.02), ylabel="Survival probability", xticks=ticks, xlim=(0, end))

@@ -391,6 +391,7 @@ def test_bad_comparisons_are_refused(compare, offline, save):
         "T-1 more than once": {"matrix": values.rename(columns={"T-2": "T-1"})},
         "Ct values": {"matrix": 38 - values},
         "may or may not be logs": {"matrix": values.round()},
+        "only small values": {"matrix": 2 ** values.sub(values.mean(axis=1), axis=0).round(2)},
         "no header": {"matrix": values.to_csv(header=False)},
         "line 2 has 14 cells": {"matrix": values.to_csv().replace("12.26", "12,26")},
         "paired test needs": {"paired": True},

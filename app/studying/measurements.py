@@ -127,7 +127,11 @@ def _scale(values: pd.DataFrame, given: str | None, path: Path, draft: Draft) ->
             f"{path} has negative values, and others too large for logarithms. "
             "Give log2 values, or add --scale log2 if they are."
         )
-    if cells.max() <= _MAX_LOG2 and (cells % 1).any():
+    # Relative quantities are small too, but positive, and near or below 1 in every row.
+    relative = cells.min() > 0 and (
+        values.quantile(0.25, axis=1).max() < 2 or np.median(cells) < 0.5
+    )
+    if cells.max() <= _MAX_LOG2 and (cells % 1).any() and not relative:
         scale = "log2"
     elif cells.max() <= _MAX_CT:
         raise InputError(f"{path} has only small values, which may or may not be logs. {ask}")

@@ -1,5 +1,6 @@
 """`study validate`: how many of a disease's best candidates an outside source confirms."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -51,9 +52,12 @@ def validate(
     if options.top < 1 or not against or (options.model and not options.hide):
         raise InputError("Give a source and a --top of 1 or more. --model goes with --hide.")
     node = naming.find(workspace, disease, ["disease"])
-    reported = dict(
-        _reported(workspace, s, node, options.sheet, draft) for s in dict.fromkeys(against)
-    )
+    reported: dict[str, set[str]] = defaultdict(set)
+    for source in dict.fromkeys(against):
+        title, mirnas = _reported(workspace, source, node, options.sheet, draft)
+        reported[title] |= mirnas
+        if options.hide and mirnas and isinstance(source, str) and SOURCES[source].gap:
+            draft.say(SOURCES[source].gap)
     ranked = (
         candidates.hidden(workspace, node.id, options.model, options.device)
         if options.hide
