@@ -39,7 +39,8 @@ def diff(
     rows["change"] = pd.Series(None, rows.index, object).case_when(
         list(zip([was & rows["pmids"].notna(), ~was & is_now, was & ~is_now], KINDS, strict=True))
     )
-    rows = rows.dropna(subset="change").sort_values(["change", "tail", "rank_after", "rank_before"])
+    rows = rows.dropna(subset="change").assign(open=lambda table: table["change"] != "confirmed")
+    rows = rows.sort_values(["open", "tail", "change", "rank_after", "rank_before"])
     names = {
         f"{kind}_name": rows[end].map(graph.nodes[kind]["name"]).fillna(rows[end])
         for end, kind in (("head", task.head), ("tail", task.tail))

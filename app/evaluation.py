@@ -14,7 +14,7 @@ from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.gnn import models, protocols
 from mirlink.gnn.evaluation import run_trial, summary
 from mirlink.gnn.models import Recipe
-from mirlink.gnn.training import choose_device
+from mirlink.gnn.training import choose_device, memory_errors_explained
 from mirlink.loaders import datasets
 from mirlink.workspace import Workspace
 
@@ -56,6 +56,7 @@ class Comparison:
     """The test pairs' scores, for each `model`, `protocol` and `split`."""
 
 
+@memory_errors_explained()
 def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Comparison:
     if experiment.protocol not in protocols.PROTOCOLS:
         raise InputError(

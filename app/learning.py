@@ -3,7 +3,8 @@
 import json
 import logging
 import secrets
-from dataclasses import asdict, dataclass
+from collections import deque
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,12 +17,22 @@ from mirlink.core import disk
 from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.core.snapshot import Snapshot
-from mirlink.gnn import attribution, calibration, curves, gate, insight, models, protocols, ranking
+from mirlink.gnn import (
+    attribution,
+    calibration,
+    curves,
+    distributed,
+    gate,
+    insight,
+    models,
+    protocols,
+    ranking,
+)
 from mirlink.gnn.evaluation import Trial, run_trial
 from mirlink.gnn.network import Network
 from mirlink.gnn.scoring import Scorer
 from mirlink.gnn.shortlist import Shortlist
-from mirlink.gnn.training import choose_device, fit
+from mirlink.gnn.training import choose_device, fit, memory_errors_explained
 from mirlink.runfiles import Run
 
 log = logging.getLogger(__name__)
@@ -59,10 +70,18 @@ def new_name() -> str:
 
 
 def learn_elsewhere(snapshot: Path, options: TrainOptions, out: Path) -> Trained:
+    """Under `torchrun`, every process calls this, and the first writes the run."""
     disk.require_new(out)
-    return learn(Snapshot.load(snapshot), options, out, new_name())
+    with distributed.joined(choose_device(options.device)):
+        if distributed.size() > 1 and "together=" not in options.model:
+            joint = "," if ":" in options.model else ":"
+            options = replace(options, model=f"{options.model}{joint}together={distributed.size()}")
+        if distributed.rank():
+            logging.getLogger("mirlink").setLevel(logging.WARNING)
+        return learn(Snapshot.load(snapshot), options, out, new_name())
 
 
+@memory_errors_explained()
 def learn(
     snapshot: Snapshot,
     options: TrainOptions,
@@ -95,6 +114,10 @@ def learn(
     network = Network.of(graph, task, split.known, device, split.forward)
     scorer = Scorer(fit(recipe, network, seed, epochs=trial.fit.best_epoch).model, network)
 
+    trained = Trained(name, recipe.name, "saved", pd.DataFrame(metrics), verdict)
+    if distributed.rank():
+        deque(ranking.tables(scorer, calibrated), maxlen=0)
+        return trained
     with disk.drafted(folder) as draft:
         draft.mkdir()
         run = Run(draft)
@@ -125,7 +148,7 @@ def learn(
                 "finished_at": datetime.now(UTC).isoformat(timespec="milliseconds"),
             }
         )
-    return Trained(name, recipe.name, "saved", pd.DataFrame(metrics), verdict)
+    return trained
 
 
 def settings(options: TrainOptions) -> dict[str, Any]:

@@ -42,10 +42,15 @@ def train(task: str, snapshot: Path | None, out: Path | None, style: str, **chos
 
     from mirlink import learning
     from mirlink.cli import output
+    from mirlink.gnn import distributed
 
     options = learning.TrainOptions(TASKS[task], **chosen)
     if snapshot and out:
         trained = learning.learn_elsewhere(snapshot, options, out)
+        if not distributed.is_first():
+            return
+    elif distributed.is_launched():
+        raise InputError("Under torchrun, train on a file from `mirlink export`, with --snapshot.")
     else:
         from mirlink import training
 

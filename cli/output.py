@@ -67,4 +67,4 @@ def _table_cell(value: Any) -> str:
         )
     if isinstance(value, float):
         return "" if value != value else f"{value:.3f}" if abs(value) >= 0.1 else f"{value:.3g}"
-    return "" if value is None else one_line(str(value))
+    return "" if value is None or value is pd.NA else one_line(str(value))

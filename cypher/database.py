@@ -288,7 +288,7 @@ class Database:
             if "MemoryPoolOutOfMemory" in str(error.code):
                 raise DatabaseError(
                     f"{server} has too little memory for this, and nothing was changed. Give it a "
-                    "larger heap (MIRLINK_NEO4J_HEAP=8g, after `mirlink db stop`)."
+                    "larger heap (MIRLINK_NEO4J_HEAP=12g, after `mirlink db stop`)."
                 ) from error
             if str(error.code).startswith("Neo.DatabaseError") or "Unavailable" in str(error.code):
                 raise BrokenDatabaseError(

@@ -128,7 +128,7 @@ class ManagedServer:
             self._set_first_password(java)
         command = [
             *java,
-            f"-Xmx{os.environ.get('MIRLINK_NEO4J_HEAP', '2g')}",
+            f"-Xmx{os.environ.get('MIRLINK_NEO4J_HEAP') or _default_heap()}",
             "-XX:+UseParallelGC",
             "-XX:+ExitOnOutOfMemoryError",
             *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in _OPENED_PACKAGES),
@@ -195,6 +195,11 @@ class ManagedServer:
                 if time.monotonic() > deadline:
                     process.kill()  # Committed work is recovered from the log at the next start.
                 time.sleep(0.05)
+
+
+def _default_heap() -> str:
+    """A ceiling, not a reservation. Replacing the predictions of `human` takes over 2 GB."""
+    return f"{min(max(round(psutil.virtual_memory().total / 3 / 2**30), 3), 8)}g"
 
 
 def _alive(process: psutil.Process) -> bool:

@@ -20,7 +20,7 @@ from mirlink.core.schema import LABELS, spelled
 from mirlink.dashboard import pages
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import data
-from mirlink.dashboard.parts import Content, chips, link, message
+from mirlink.dashboard.parts import Content, chips, flat, link, message
 from mirlink.dashboard.view import View, node_address
 from mirlink.demo import EXAMPLE_NOTICE
 from mirlink.workspace import Workspace
@@ -43,7 +43,7 @@ def create_app(workspace: Workspace) -> Dash:
     def show(href: str, _: Any) -> tuple[Content, Content, str]:
         page = Page(workspace, View.at(href))
         # A new key makes React start afresh, so no control keeps a value from the last view.
-        content = html.Div(_content(page), key=secrets.token_hex(4))
+        content = html.Div(flat(_content(page)), key=secrets.token_hex(4))
         here = "/" + page.view.path.split("/")[1]
         menu = [link(text, path, "current" * (path == here)) for path, text in pages.MENU.items()]
         return content, menu, page.title

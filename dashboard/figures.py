@@ -16,14 +16,20 @@ _GREY = "#6b7580"
 _SCHEMA_PLACES = {
     "mirna": (0, 2),
     "disease": (6, 2),
-    "circrna": (3, 4.3),
-    "drug": (4.3, 3.15),
+    "circrna": (2.6, 4.4),
+    "drug": (3, 3.05),
     "microbe": (6.3, 4.1),
     "mrna": (3.15, 0.85),
     "lncrna": (4.4, -0.5),
     "protein": (0.6, -0.2),
 }
-_LABEL_SHARES = {"drug-protein": 0.2, "drug-mrna": 0.72, "mirna-disease": 0.27}
+_LABEL_SHARES = {
+    "drug-protein": 0.17,
+    "drug-mrna": 0.72,
+    "mirna-disease": 0.7,
+    "circrna-disease": 0.25,
+    "drug-microbe": 0.7,
+}
 """How far along its line a count stands, where the middle is crowded."""
 
 

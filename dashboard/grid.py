@@ -23,6 +23,11 @@ _HEADINGS = {
     "dwpc": "DWPC",
     "p": "p",
     "fdr": "FDR",
+    "fdr_matched": "FDR, matched",
+    "p_matched": "p, matched",
+    "p_rank": "Rank test p",
+    "ci_low": "95% CI from",
+    "ci_high": "95% CI to",
     "padj": "FDR",
     "log2fc": "log2 FC",
     "p_logrank": "Log-rank p",
@@ -37,6 +42,7 @@ _MEANINGS = {
     "novelty": "Whether the link is already known for a subtype, a parent or a family member.",
     "cold_start": "One of the two has no known link, so the score rests on less.",
     "dwpc": "The degree-weighted path count: paths through hubs count for less.",
+    "fdr_matched": "Against random lists of miRNAs that are as well studied.",
     "weight": "What it adds to the score's logit.",
 }
 
@@ -88,12 +94,11 @@ def grid(
 
 def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict[str, Any]:
     if name in ("pmids", "pmid"):
-        return {"cellRenderer": "Papers", "minWidth": 190 if name == "pmids" else 110, "flex": 2}
+        return {"cellRenderer": "Papers", "minWidth": 200 if name == "pmids" else 110, "flex": 2}
     least = 7 * max(map(len, text.split()), default=0) + 50
     if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
         shape = "share" if name == "stability" else "figure"
         return {
-            "type": "numericColumn",
             "filter": "agNumberColumnFilter",
             "valueFormatter": {"function": f"{shape}(params.value)"},
             "minWidth": max(least, 84),
@@ -105,6 +110,6 @@ def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict
         "filter": "agTextColumnFilter",
         "valueFormatter": {"function": "wording(params.value)"},
         "tooltipValueGetter": {"function": "params.valueFormatted"},
-        "minWidth": max(least, min(7 * usual + 24, 240)),
-        "flex": max(1, min(usual / 10, 5)),
+        "minWidth": max(least, min(7 * usual + 24, 200)),
+        "flex": max(2 if linked else 1, min(usual / 10, 5)),
     }

@@ -58,7 +58,14 @@ _STYLE = [
     },
     {
         "selector": ".end",
-        "style": {"width": 28, "height": 28, "font-weight": "bold", "text-wrap": "wrap"}
+        "style": {
+            "width": 28,
+            "height": 28,
+            "text-background-opacity": 1,
+            "text-margin-y": -5,
+            "font-weight": "bold",
+            "text-wrap": "wrap",
+        }
         | {"text-max-width": 110},
     },
     {

@@ -24,7 +24,7 @@ from mirlink.dashboard.view import View, address
 from mirlink.studies.figures import render
 from mirlink.workspace import Workspace
 
-SHOWN_ROWS = 1000
+SHOWN_ROWS = 2000
 """A grid holds this many rows, and its downloads all."""
 
 _DRAWING = threading.Lock()  # Matplotlib's fonts and settings are shared among threads.

@@ -12,6 +12,12 @@ Content = Any
 """Whatever Dash can render."""
 
 
+def flat(*parts: Content) -> list[Content]:
+    """Dash renders a list, but no list within one."""
+    nested = (flat(*part) if isinstance(part, list) else [part] for part in parts)
+    return [piece for pieces in nested for piece in pieces if piece not in (None, False, {})]
+
+
 def message(text: str, tone: str = "info") -> Content:
     """A message in which `commands` are set as code. The tone is info, good or bad."""
     parts = [html.Code(part) if number % 2 else part for number, part in enumerate(text.split("`"))]
@@ -19,13 +25,13 @@ def message(text: str, tone: str = "info") -> Content:
 
 
 def card(title: str, *children: Content, beside: Content = None) -> Content:
-    heading = html.Div([html.H2(title), beside], className="card-head")
-    return html.Section([heading, *children], className="card")
+    heading = html.Div(flat(html.H2(title), beside), className="card-head")
+    return html.Section(flat(heading, *children), className="card")
 
 
 def columns(*children: Content, shares: str = "even") -> Content:
     """Side by side where there is room. The shares are even, wide-left or wide-right."""
-    return html.Div([html.Div(child) for child in children], className=f"columns {shares}")
+    return html.Div([html.Div(flat(child)) for child in children], className=f"columns {shares}")
 
 
 def note(*text: Content) -> Content:

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from mirlink.gnn import distributed
 from mirlink.gnn.calibration import Calibration
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import adjacency
@@ -28,9 +29,9 @@ def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
     )
     popularity = log_popularity(links)
     relatives = _known_for_relatives(network)
-    for tails in scorer.blocks(np.arange(links.shape[1])):
+    blocks = scorer.blocks(np.arange(links.shape[1]))
+    for tails, members in distributed.shared_map(lambda b: (b, scorer.members(b)), blocks):
         known = links.columns(tails)
-        members = scorer.members(tails)
         logits = members.mean(axis=0)
         order = np.argsort(np.where(known, np.inf, -logits).T, axis=1, kind="stable")
         column, place = np.nonzero(np.arange(len(known)) < (~known).sum(axis=0)[:, None])

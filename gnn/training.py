@@ -3,15 +3,20 @@
 import copy
 import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import numpy as np
 import torch
+from torch import Tensor, nn
 
 from mirlink.core.errors import InputError, MirlinkError
+from mirlink.gnn import distributed
 from mirlink.gnn.links import Links
 from mirlink.gnn.models import Recipe
-from mirlink.gnn.models.base import AnyModel
+from mirlink.gnn.models.base import AnyModel, Step
 from mirlink.gnn.network import Network
 
 log = logging.getLogger(__name__)
@@ -34,13 +39,38 @@ class Fit:
 
 def choose_device(name: str = "auto") -> torch.device:
     if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    name = f"cuda:{distributed.local_gpu()}" if name == "cuda" else name
     available = ["cpu", *(f"cuda:{n}" for n in range(torch.cuda.device_count()))]
-    if {"cuda": "cuda:0"}.get(name, name) not in available:
+    if name not in available:
         raise InputError(
             f"There is no device {name!r} here. Choose from: auto, {', '.join(available)}."
         )
     return torch.device(name)
+
+
+@contextmanager
+def memory_errors_explained() -> Iterator[None]:
+    try:
+        yield
+    except (torch.OutOfMemoryError, MemoryError) as error:
+        way_out = "--device cpu, " * isinstance(error, torch.OutOfMemoryError)
+        raise MirlinkError(
+            f"The device ran out of memory. Try {way_out}a narrower model, as in MODEL:width=8, or "
+            "a larger machine with `mirlink export` and `mirlink train --snapshot`."
+        ) from error
+
+
+class _Objective(nn.Module):
+    """A step's loss, as the `forward` that DDP needs."""
+
+    def __init__(self, model: AnyModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, network: Network, step: Step, random: np.random.Generator) -> Tensor:
+        shown = network.showing(step.visible, step.before)
+        return self.model.loss(shown, self.model.encode(shown), step.hidden, random)
 
 
 def fit(
@@ -61,15 +91,17 @@ def fit(
         model.parameters(), config.learning_rate, weight_decay=config.weight_decay
     )
     schedule = torch.optim.lr_scheduler.ExponentialLR(optimizer, config.decay)
+    objective = distributed.averaging(_Objective(model))
     history: list[Epoch] = []
     best_epoch, best_merit, best_weights = 0, -np.inf, None
     for number in range(1, epochs + 1):
         started = time.perf_counter()
-        loss = _epoch(model.train(), optimizer, network, random)
+        loss = _epoch(model.train(), objective, optimizer, network, random)
         schedule.step()
         model.eval()
         with torch.no_grad():
             merit = model.merit(network, model.encode(network), validation) if validation else None
+        merit = distributed.gathered(merit)[0]  # All must stop at the same epoch.
         history.append(Epoch(number, loss, merit, time.perf_counter() - started))
         shown = "" if merit is None else f"  validation {merit:.4f}"
         log.info(
@@ -87,17 +119,36 @@ def fit(
 
 
 def _epoch(
-    model: AnyModel, optimizer: torch.optim.Optimizer, network: Network, random: np.random.Generator
+    model: AnyModel,
+    objective: nn.Module,
+    optimizer: torch.optim.Optimizer,
+    network: Network,
+    random: np.random.Generator,
 ) -> float:
     losses = []
-    for step in model.steps(network, random):
-        shown = network.showing(step.visible, step.before)
-        loss = model.loss(shown, model.encode(shown), step.hidden, random)
+    for update in _updates(model.steps(network, random), model.config.together, random):
         optimizer.zero_grad()
-        loss.backward()
+        own = update[distributed.rank() :: distributed.size()]
+        for step, seed in own:
+            if seed is not None:
+                torch.manual_seed(seed)
+            loss = objective(network, step, random if seed is None else np.random.default_rng(seed))
+            (loss / len(own)).backward()
+            losses.append(loss.detach())
         optimizer.step()
-        losses.append(loss.detach())
-    mean = float(torch.stack(losses).mean())
+    mean = float(np.mean(distributed.gathered(float(torch.stack(losses).mean()))))
     if not np.isfinite(mean):
         raise MirlinkError("Training diverged. Try a lower rate, as in MODEL:learning_rate=0.001.")
     return mean
+
+
+def _updates(
+    steps: Iterator[Step], together: int, random: np.random.Generator
+) -> Iterator[list[tuple[Step, int | None]]]:
+    """The steps of each update. Where there are several, each has a seed of its own, so that it
+    comes out the same in whichever process it runs. A short last update repeats steps."""
+    if together % distributed.size():
+        raise InputError(f"`together` must be a multiple of the {distributed.size()} processes.")
+    while group := list(islice(steps, together)):
+        seeds = random.integers(2**63, size=together).tolist() if together > 1 else [None]
+        yield list(zip(cycle(group), seeds, strict=False))

@@ -81,7 +81,9 @@ def _content(path: Path) -> bytes:
 
 def _decode(path: Path, content: bytes, encoding: str | None) -> str:
     encodings = [encoding] if encoding else _ENCODINGS
-    match = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1)
+    # They come best first, but bytes that are valid UTF-8 never are by chance.
+    match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise InputError(
             f"{path} is not text in {encoding or 'a common encoding'}, nor xlsx or Parquet. "

@@ -30,6 +30,9 @@ for variable in [name for name in os.environ if name.startswith(("NEO4J_", "MIRL
 # The tests' tensors are tiny, and a second thread would only spin against Neo4j for its core.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+# The tests run on the smallest heap that a machine gets by default.
+os.environ["MIRLINK_NEO4J_HEAP"] = "3g"
+
 MIRLINK = Path(sys.executable).with_name("mirlink")
 
 

@@ -271,3 +271,8 @@ def test_bombs_are_refused(tmp_path):
         archive.writestr("xl/sharedStrings.xml", block * 257)
     with pytest.raises(InputError, match="limit of 256 MiB"):
         reader.read(path)
+
+
+def test_utf8_with_only_unusual_signs_is_read_as_utf8(tmp_path):
+    (tmp_path / "signs.csv").write_text("mirna,log2fc\nmiR-21,−1.2\nmiR-1,−3\n", "utf-8")
+    assert reader.read(tmp_path / "signs.csv").rows[1].cells == ["miR-21", "−1.2"]

@@ -8,7 +8,7 @@ from conftest import execute
 
 from mirlink import browsing, loading, naming, parsing
 from mirlink.core.errors import InputError, UnknownNameError
-from mirlink.core.schema import IS_A, MIRNA_DISEASE, RELATIONS
+from mirlink.core.schema import IS_A, LABELS, MIRNA_DISEASE, RELATIONS
 from mirlink.gnn import protocols
 from mirlink.loaders import datasets
 
@@ -16,9 +16,14 @@ from mirlink.loaders import datasets
 def test_zou_as_published(workspace, data, cli, tmp_path):
     first = cli.run("load", "zou", "--as-published")
     assert "chlamydial infection, hsa_circ_102533" in first.stderr
-    held, revision = browsing.overview(workspace), workspace.database.state().revision
-    assert (sum(held.nodes.values()), sum(held.edges.values())) == (14_691, 78_812)
-    assert (held.edges[MIRNA_DISEASE], sum(map(bool, held.edges.values()))) == (15_032, 17)
+    counts = browsing.overview(workspace).counts.set_index("name")["count"]
+    nodes, edges, revision = (
+        counts[[*LABELS]],
+        counts[[*RELATIONS]],
+        workspace.database.state().revision,
+    )
+    assert (nodes.sum(), edges.sum()) == (14_691, 78_812)
+    assert (edges["mirna-disease"], edges.astype(bool).sum()) == (15_032, 17)
     assert sum(row["duplicates"] for row in cli.rows("load", "zou", "--as-published")) == 241
 
     copy = shutil.copytree(
@@ -67,7 +72,7 @@ def test_the_human_knowledge_base(workspace, resolver, tmp_path):
     report = loading.load_dataset(workspace, "human").report
     assert (report["rows"] == report[["loaded", "duplicates", "skipped"]].sum(axis=1)).all()
     assert "hmdd" not in set(report["source"])
-    assert browsing.overview(workspace).edges[MIRNA_DISEASE] == len(rows)
+    assert dict(browsing.overview(workspace).counts.to_numpy())["mirna-disease"] == len(rows)
 
     assert naming.find(workspace, "hepatoma").name == "Carcinoma, Hepatocellular"
     assert naming.find(workspace, "mrna:NM_000314.7").reference == "mrna:PTEN"

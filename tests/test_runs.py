@@ -8,13 +8,24 @@ import zipfile
 
 import pandas as pd
 import pytest
-from conftest import Command, add_edges, dump, execute, published, settings_for
+from conftest import MIRLINK, Command, add_edges, dump, execute, published, settings_for
 
-from mirlink import changes, export, jobs, loading, predictions, publishing, runs, schedules
+from mirlink import (
+    changes,
+    export,
+    jobs,
+    learning,
+    loading,
+    predictions,
+    publishing,
+    runs,
+    schedules,
+)
 from mirlink.core.errors import InputError
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.core.snapshot import Snapshot
 from mirlink.loaders import example
+from mirlink.runfiles import Run
 from mirlink.training import TrainOptions, train
 from mirlink.workspace import Workspace
 
@@ -104,6 +115,25 @@ def test_training_on_a_host_with_no_database(lab, cli, tmp_path):
     loading.remove_source(lab, "later")
     (out / "scores.parquet").write_bytes(b"cut short")
     assert "missing or damaged" in cli.error("publish", out)
+
+
+@pytest.mark.parametrize("model", ["mirlink:epochs=2", "couplemda:epochs=2,steps=3"])
+def test_two_processes_under_torchrun_match_one(lab, model, tmp_path):
+    export.snapshot(lab).save(tmp_path / "graph.zip")
+    options = TrainOptions(model=f"{model},together=2", device="cpu")
+    learning.learn_elsewhere(tmp_path / "graph.zip", options, tmp_path / "one")
+    launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--no-python"]
+    meeting = ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    command = ["train", "--snapshot=graph.zip", "--out=two", f"--model={model}", "--device=cpu"]
+    done = subprocess.run(
+        [*launcher, *meeting, MIRLINK, *command], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.count("saved") == 1, done.stderr
+    one, two = (
+        Run(tmp_path / name).table("scores").sort_values(["tail", "head"])
+        for name in ("one", "two")
+    )
+    assert two["score"].to_numpy() == pytest.approx(one["score"].to_numpy(), rel=1e-3)
 
 
 def test_a_backup_restores_whole_and_overwrites_nothing_unasked(lab, cli, two_runs, tmp_path):

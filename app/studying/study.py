@@ -18,6 +18,8 @@ class Study:
     """Each is drawn when it is called. The names here and in `more` can serve as file names."""
     more: dict[str, pd.DataFrame]
     """Further tables. `reported` has every name that the notes only count."""
+    findings: int
+    """How many of the notes come before those on what was left out."""
 
 
 @dataclass
@@ -46,7 +48,13 @@ class Draft:
     def finish(self, table: pd.DataFrame) -> Study:
         reported = pd.DataFrame(self._reported, columns=["kind", "name", "fate"])
         more = self.more | ({"reported": reported} if len(reported) else {})
-        return Study(table.reset_index(drop=True), self.notes + self.remarks, self.figures, more)
+        return Study(
+            table.reset_index(drop=True),
+            self.notes + self.remarks,
+            self.figures,
+            more,
+            len(self.notes),
+        )
 
 
 def counted(number: int, noun: str) -> str:

@@ -51,27 +51,22 @@ def show(page: Page) -> Content:
     def draw_curves() -> Figure:
         return curves.figure(pd.concat(map(_curves, chosen)))
 
+    training = note("There is no curve, since nothing was learnt.")
+    if histories:
+        training = page.figure("training", partial(figures.training, histories), "Before the test.")
     return [
         *header,
         _after_publishing(page.view),
         columns(
             card("Side by side", _side_by_side(facts), _publish_button(listing, first)),
-            [
-                card(
-                    "ROC and precision-recall",
-                    page.figure("curves", draw_curves, "Each run on its own held-out links."),
-                ),
-                histories
-                and card(
-                    "Training",
-                    page.figure(
-                        "training", partial(figures.training, histories), "Before the test."
-                    ),
-                ),
-            ],
+            card(
+                "ROC and precision-recall",
+                page.figure("curves", draw_curves, "Each run on its own held-out links."),
+            ),
             shares="wide-right",
         ),
-        _inside(page, first),
+        columns(card("Training", training), _embedding(page, first), shares="wide-left"),
+        _attention(page, first),
         card("All runs", page.table("runs", listing, _LISTED, to_runs)),
     ]
 
@@ -199,25 +194,21 @@ def _curves(run: Run) -> pd.DataFrame:
     return run.table("curves").assign(protocol=run.name)
 
 
-def _inside(page: Page, run: Run) -> Content:
+def _embedding(page: Page, run: Run) -> Content:
     if not run.has("insight"):
-        return note("This model has no vectors or attention to look at.")
-    sample = run.table("insight")
-    attention = page.figure(
-        "attention",
-        partial(figures.attention, sample),
-        "The weight that each test pair gives each metapath.",
+        return card("Embedding map", note("This model has no vectors for pairs."))
+    draw = partial(figures.embedding, run.table("insight"))
+    return card(
+        "Embedding map", page.figure("embedding", draw, f"Test pairs of {run.name}, by t-SNE.")
     )
-    embedding = page.figure(
-        "embedding",
-        partial(figures.embedding, sample),
-        "The model's vectors for test pairs, by t-SNE.",
-    )
-    return columns(
-        card(
-            f"Metapath attention of {run.name}",
-            attention if len(sample.filter(like="-").columns) else note("This model has none."),
-        ),
-        card("Embedding map", embedding),
-        shares="wide-left",
+
+
+def _attention(page: Page, run: Run) -> Content:
+    sample = run.table("insight") if run.has("insight") else pd.DataFrame()
+    if sample.filter(like="-").empty:
+        return None
+    described = f"The weight that each test pair of {run.name} gives each metapath."
+    return card(
+        "Metapath attention",
+        page.figure("attention", partial(figures.attention, sample), described),
     )

@@ -34,7 +34,7 @@ from mirlink.dashboard.view import address, node_address, pair_address
 
 _STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
 _RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
-_BEST, _SHORTLIST, _EVERY = 200, 10, 10**6
+_BEST, _SHORTLIST, _EVERY = 100, 10, 10**6
 _NAMED = 12
 
 
@@ -50,6 +50,7 @@ def show(page: Page) -> Content:
         others.remove(task_of(node.type))
         parts += [_candidates(page, node, profile), _known(page, node)]
     links = _known_links(page, node, others)
+    links["type"] = links["type"].map(spelled)
     shown = {"name": "Name", "type": "Type"} | _evidence_columns(page, links)
     table = page.table("other", links, shown, _to_nodes) if len(links) else note("There are none.")
     return [*parts, card("Other known links" if len(parts) > 2 else "Known links", table)]
@@ -62,7 +63,11 @@ def _about(node: Node, profile: Profile) -> list[Content]:
         node.id * (node.id != node.name),
         _STATUS.get(properties["status"]),
     ]
-    synonyms = [name for name in properties["synonyms"] if name != node.name]
+    synonyms = [
+        name
+        for name in properties["synonyms"]
+        if name != node.name and "DOID" not in name and name not in properties.get("matures", "")
+    ]
     matures = [entry.split() for entry in properties.get("matures", "").split("; ") if entry]
     arms = [
         (link_out(name, f"https://mirbase.org/mature/{accession}"), accession, html.Code(sequence))
@@ -208,4 +213,6 @@ def to_pairs(kind: str, rows: pd.DataFrame) -> Links:
 
 
 def _to_nodes(rows: pd.DataFrame) -> Links:
-    return {"name": [node_address(*end) for end in rows[["type", "id"]].to_numpy()]}
+    return {
+        "name": [node_address(kind.lower(), key) for kind, key in rows[["type", "id"]].to_numpy()]
+    }

@@ -29,6 +29,9 @@ _FIGURES = {
     "volcano": "Fold change against significance.",
     "heatmap": "The most significant miRNAs in each sample.",
     "agreement": "Going down the ranking, beside popularity's.",
+    "confirmed": "Going down the ranking, beside popularity's.",
+    "survival": "Kaplan-Meier curves with 95% bands.",
+    "recovery": "Where the hidden miRNAs land.",
 }
 
 
@@ -84,16 +87,24 @@ def _study(workspace: Workspace, _: State, kind: Kind, asked: tuple[tuple[str, s
 
 def _results(page: Page, study: Study) -> Content:
     figures = [
-        page.figure(name, draw, _FIGURES.get(name, name.replace("-", " ").replace("_", " ")))
+        page.figure(name, draw, _FIGURES.get(name.partition("-")[0], heading(name)))
         for name, draw in study.figures.items()
     ]
     more = [
         folded(f"{heading(name)} ({len(rows):,})", _table(page, f"more-{name}", rows))
         for name, rows in study.more.items()
     ]
+    remarks = study.notes[study.findings :]
     text = page.offer("notes.txt", "\n".join(study.notes).encode)
     return [
-        card("Findings", notes(study.notes), beside=html.A("Save as text", href=text)),
+        card(
+            "Findings",
+            html.Ul(
+                [html.Li(line) for line in study.notes[: study.findings]], className="findings"
+            ),
+            remarks and folded(f"What was left out or merged ({len(remarks)})", notes(remarks)),
+            beside=html.A("Save as text", href=text),
+        ),
         card("Table", _table(page, "results", study.table), *more),
         figures and card("Figures", html.Div(figures, className="gallery")),
     ]
@@ -121,7 +132,7 @@ def _given(view: View, *names: str) -> Mapping[str, str]:
     return {name: view[name].strip() for name in names if view[name].strip()}
 
 
-def _fine_points(view: View, *fields: Content) -> Content:
+def _fine_points(*fields: Content) -> Content:
     return folded("More options", html.Div(list(fields), className="fields"))
 
 
@@ -139,7 +150,6 @@ def _expression_fields(workspace: Workspace, view: View) -> list[Content]:
         forms.text(view, "log2fc", "|log2FC| >", "1", "short"),
         forms.text(view, "fdr", "FDR <", "0.05", "short"),
         _fine_points(
-            view,
             forms.select(view, "scale", "--scale", _SCALES),
             forms.select(view, "paired", "--paired", pairing),
             *_options(view, "case", "control", "group_column", "sheet", "groups_sheet"),
@@ -167,7 +177,6 @@ def _survival_fields(workspace: Workspace, view: View) -> list[Content]:
         forms.text(view, "disease", "Or for the candidates of", "a disease", "long"),
         forms.text(view, "top", "Top", "20", "short"),
         _fine_points(
-            view,
             forms.select(view, "scale", "--scale", _SCALES),
             *_options(view, "time", "event", "sample_type", "sheet", "clinical_sheet"),
         ),
@@ -196,7 +205,7 @@ def _validation_fields(workspace: Workspace, view: View) -> list[Content]:
         forms.upload(workspace, view, "own", "Or against your own file"),
         forms.select(view, "hide", "Rank", hiding),
         forms.text(view, "top", "Top", "30", "short"),
-        _fine_points(view, *_options(view, "sheet")),
+        _fine_points(*_options(view, "sheet")),
     ]
 
 

@@ -28,6 +28,8 @@ class Config:
     """Training stops after this many epochs without a better validation score."""
     steps: int = 6
     """In each epoch. A step hides its share of the training links and learns to find them."""
+    together: int = 1
+    """The steps whose gradients make one update. Under `torchrun` the processes share them."""
     learning_rate: float = 0.01
     decay: float = 1.0
     """The learning rate is multiplied by this after each epoch."""
