@@ -6,19 +6,22 @@ ifneq ($(wildcard ../shared/data),)
 export MIRLINK_DATA_DIR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: demo test lint install browser FORCE
+.PHONY: demo test lint wheel install browser FORCE
 
 demo: install
 	$(BIN)/mirlink demo $(ARGS)
 
 test: install browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p mirlink
 	$(BIN)/lint-imports
+
+wheel: install
+	.ci/wheel $(SOURCE_FOLDERS)
 
 install: .venv/installed
 
@@ -31,9 +34,9 @@ $(BIN)/pip:
 	@find $(SOURCE_FOLDERS) -type f -not -path '*/__pycache__/*' | sort > $@.new
 	@cmp -s $@.new $@ && rm $@.new || mv $@.new $@
 
-.venv/installed: pyproject.toml .venv/sources
+.venv/installed: pyproject.toml constraints.txt .venv/sources
 	@echo "Installing mirlink into .venv (the first time takes a few minutes)"
-	$(BIN)/pip install --quiet --editable '.[dev]' --config-settings editable_mode=strict
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]' --config-settings editable_mode=strict
 	@touch $@
 
 # The dashboard's tests drive Chromium: the system's where there is one, else Playwright's.

@@ -17,6 +17,8 @@ from mirlink.core.schema import (
     MIRNA_DISEASE,
     RELATIONS,
     TASKS,
+    TOP_FOR_HEAD,
+    TOP_FOR_TAIL,
     Node,
     Relation,
     task_of,
@@ -105,7 +107,10 @@ def known_links(
 
 def predicted_links(workspace: Workspace, kind: str, keys: list[str], top: int) -> pd.DataFrame:
     """The best PREDICTED edges of each of the nodes with these ids."""
-    return workspace.database.read(lambda t: ranking(t, task_of(kind), kind, keys, top))
+    # Past these places a node has only the edges that are on its partners' lists.
+    task = task_of(kind)
+    top = min(top, TOP_FOR_HEAD if kind == task.head else TOP_FOR_TAIL)
+    return workspace.database.read(lambda t: ranking(t, task, kind, keys, top))
 
 
 def relations_of(kind: str) -> list[Relation]:

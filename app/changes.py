@@ -32,6 +32,12 @@ def diff(
     else:
         studied = ("tail", "in", known["tail"].unique().tolist())
         tables = [run.table("shortlist", studied) for run in (old, new)]
+        for place, run in enumerate((old, new)):
+            # A tail that had no known link at the time has only a few places on the shortlist.
+            listed = tables[place].query("rank <= @top")["tail"].value_counts()
+            if short := [tail for tail in studied[2] if listed.get(tail, 0) < top]:
+                more = run.table("scores", ("tail", "in", short), ("rank", "<=", TOP_FOR_TAIL))
+                tables[place] = pd.concat([tables[place], more]).drop_duplicates(["head", "tail"])
     ranks = [t[["head", "tail", "rank"]].astype({"head": "str", "tail": "str"}) for t in tables]
     rows = ranks[0].merge(ranks[1], "outer", ["head", "tail"], suffixes=("_before", "_after"))
     rows = rows.merge(known, "left", ["head", "tail"])

@@ -18,6 +18,8 @@ from mirlink.workspace import Workspace
 Outcome = Literal["running", "published", "rejected", "skipped", "failed", "interrupted"]
 
 KEPT = 1000
+_RECENT = 50
+_MAX_HOURS = 24
 _LOG_LINES = 12
 
 
@@ -50,8 +52,11 @@ class Job:
     outcome: Outcome = "running"
     reason: str = ""
     run: str | None = None
-    inputs: str | None = None
-    """A digest of the graph and the settings that it trained on."""
+    repeats_rejection: bool = False
+
+    @property
+    def stale(self) -> bool:
+        return self.repeats_rejection or self.outcome in ("rejected", "failed", "interrupted")
 
     @property
     def summary(self) -> str:
@@ -66,18 +71,9 @@ def run(workspace: Workspace, job: Job, recorded: threading.Event | None = None)
         record(workspace, job)
         if recorded:
             recorded.set()
-        with _file(workspace, job.id, "log").open("w") as log:
-            status = subprocess.run(
-                [sys.executable, "-P", "-m", "mirlink.retraining", job.id],
-                env=workspace.settings.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            ).returncode
+        cause = _execute(workspace, job.id)
         job = read(workspace, job.id)
         if job.outcome == "running":
-            last = "".join(progress(workspace, job.id)[-1:])
-            cause = "was killed, perhaps for memory" if status < 0 else f"stopped: {last}"
             job = finish(workspace, job, "failed", f"The training process {cause}")
     return job
 
@@ -90,6 +86,11 @@ def start(workspace: Workspace, job: Job) -> None:
     thread.start()
     while thread.is_alive() and not recorded.wait(0.05):
         pass
+
+
+def working(workspace: Workspace, key: str) -> FileLock:
+    """The job's process holds this, since it can outlive the one that started it."""
+    return FileLock(_file(workspace, key, "process.lock"))
 
 
 def record(workspace: Workspace, job: Job) -> None:
@@ -124,11 +125,38 @@ def progress(workspace: Workspace, key: str) -> list[str]:
     return log.read_text(errors="replace").splitlines()[-_LOG_LINES:] if log.exists() else []
 
 
+def troubles(workspace: Workspace) -> list[Job]:
+    """The schedules' latest jobs, where they have left the predictions behind the data."""
+    latest = {job.schedule: job for job in reversed(history(workspace, _RECENT)) if job.schedule}
+    return [job for job in latest.values() if job.stale]
+
+
+def _execute(workspace: Workspace, key: str) -> str:
+    """Returns how the process ended, in case it could not say so itself."""
+    with _file(workspace, key, "log").open("w") as log:
+        try:
+            status = subprocess.run(
+                [sys.executable, "-P", "-m", "mirlink.retraining", key],
+                env=workspace.settings.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                timeout=_MAX_HOURS * 3600,
+            ).returncode
+        except subprocess.TimeoutExpired:
+            return f"was stopped after {_MAX_HOURS} hours."
+    last = "".join(progress(workspace, key)[-1:])
+    return "was killed, perhaps for memory." if status < 0 else f"stopped: {last}"
+
+
 def _settled(workspace: Workspace, job: Job) -> Job:
     if job.outcome != "running":
         return job
     try:
-        with FileLock(_file(workspace, job.id, "lock"), blocking=False):
+        with (
+            FileLock(_file(workspace, job.id, "lock"), blocking=False),
+            working(workspace, job.id).acquire(blocking=False),
+        ):
             job = read(workspace, job.id)
     except Timeout:
         return job

@@ -60,7 +60,7 @@ class Order:
     def current(self) -> Self:
         """With the digest of what is at `path` now."""
         files = disk.files_in(Path(self.path)) if self.path else []
-        sums = [disk.sha256(file) for file in files if file.is_file()]
+        sums = [disk.sha256(file) for file in files if file.is_file() and file.name != ".DS_Store"]
         whole = sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()
         return replace(self, digest=whole if sums else "")
 

@@ -20,7 +20,9 @@ from mirlink.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-def publish(workspace: Workspace, name: str, rolling_back: bool = False) -> None:
+def publish(
+    workspace: Workspace, name: str, rolling_back: bool = False, chosen_on: str = ""
+) -> None:
     """Swap a saved run's predictions in, leaving out pairs that have become known meanwhile."""
     with runs.holding(workspace):
         run = runs.existing(workspace, name)
@@ -38,7 +40,7 @@ def publish(workspace: Workspace, name: str, rolling_back: bool = False) -> None
             live = predictions.live_run(transaction, task)
             history = [live.run, *live.earlier][rolling_back:] if live else []
             earlier = [other for other in history if other != name][: runs.KEPT]
-            record = predictions.LiveRun(name, facts["model"], facts, earlier)
+            record = predictions.LiveRun(name, facts["model"], facts, earlier, chosen_on)
             predictions.swap(transaction, task, record, rows)
             return len(rows)
 
@@ -49,12 +51,13 @@ def promote(workspace: Workspace, name: str, rolling_back: bool = False) -> list
     """Publish an earlier run. Returns what its user should know."""
     facts = runs.existing(workspace, name).facts()
     warnings = [] if facts["gate"]["passed"] else [facts["gate"]["reason"]]
-    if export.to_graph(workspace).fingerprint() != facts["fingerprint"]:
+    fingerprint = export.to_graph(workspace).fingerprint()
+    if fingerprint != facts["fingerprint"]:
         warnings.append(
             "The graph has changed since this run was trained. Pairs that have become known are "
             "left out, and new nodes have no predictions. `mirlink train` learns from it as it is."
         )
-    publish(workspace, name, rolling_back)
+    publish(workspace, name, rolling_back, fingerprint)
     return warnings
 
 
@@ -62,9 +65,10 @@ def rollback(workspace: Workspace, task: Relation) -> tuple[str, list[str]]:
     """Go back to the run that was live before this one. Returns its name, and any warnings."""
     with runs.holding(workspace):
         live = workspace.database.read(lambda transaction: runs.live(transaction, task))
-        if not live.earlier:
-            raise InputError(f"No run was published before {live.run}, so it stays.")
-        return live.earlier[0], promote(workspace, live.earlier[0], rolling_back=True)
+        for name in live.earlier:
+            if runs.named(workspace, name).folder.exists():
+                return name, promote(workspace, name, rolling_back=True)
+    raise InputError(f"No run that was published before {live.run} is kept, so it stays.")
 
 
 def adopt(workspace: Workspace, folder: Path) -> str:

@@ -11,7 +11,8 @@ from mirlink.loading import Order
 from mirlink.workspace import Workspace
 
 _TOLERATED_PAIRS, _TOLERATED_SHARE = 100, 0.2
-"""A file that would withdraw more than both is likely half copied, and waits for a person."""
+"""A file that would withdraw more than both, or over half of its source, waits for a person: it is
+likely half copied, or other data under the same name."""
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,11 @@ def reload_changed(workspace: Workspace) -> Reloaded:
     return result
 
 
-def _guard(origin: Origin, _: Origin | None, change: store.Change) -> None:
-    if change.removed > max(_TOLERATED_PAIRS, _TOLERATED_SHARE * change.before):
+def _guard(origin: Origin, earlier: Origin | None, change: store.Change) -> None:
+    if earlier is None:
+        raise InputError(f"it would bring back {origin.source}. Load it with `mirlink load`.")
+    tolerated = max(_TOLERATED_PAIRS, _TOLERATED_SHARE * change.before)
+    if change.removed > min(tolerated, change.before / 2):
         raise InputError(
             f"it would withdraw {change.removed:,} of the {change.before:,} pairs of "
             f"{origin.source}. If that is meant, load it with `mirlink load`."

@@ -1,9 +1,8 @@
 """What a job does, in its own process: reload, train if anything changed, publish if it is good."""
 
-import hashlib
-import json
 import logging
 import sys
+import time
 from dataclasses import replace
 from typing import Any
 
@@ -16,10 +15,13 @@ from mirlink.workspace import Workspace
 
 log = logging.getLogger("mirlink")
 
+_SERVER_SECONDS = 600
+
 
 def retrain(workspace: Workspace, job: Job) -> None:
     reloaded = reloading.Reloaded()
     try:
+        _await_own_server(workspace)
         with runs.turn(workspace):
             if job.schedule:
                 reloaded = reloading.reload_changed(workspace)
@@ -32,6 +34,16 @@ def retrain(workspace: Workspace, job: Job) -> None:
     jobs.finish(workspace, job, outcome, reason)
 
 
+def _await_own_server(workspace: Workspace) -> None:
+    """After a reboot, a missed job is due before Neo4j is up."""
+    deadline = time.monotonic() + _SERVER_SECONDS
+    while workspace.settings.own_server and time.monotonic() < deadline:
+        if workspace.server_status().running:
+            return
+        log.info("Waiting for Neo4j")
+        time.sleep(10)
+
+
 def _train_if_changed(workspace: Workspace, job: Job) -> Job:
     asked = job.training
     options = training.TrainOptions(
@@ -40,32 +52,31 @@ def _train_if_changed(workspace: Workspace, job: Job) -> Job:
     log.info("Reading the graph")
     snapshot = export.snapshot(workspace)
     fingerprint = snapshot.graph.fingerprint()
-    inputs = _digest({"task": asked.task, "fingerprint": fingerprint, **learning.settings(options)})
+    inputs = _deciding(
+        {"task": asked.task, "fingerprint": fingerprint, **learning.settings(options)}
+    )
     live = workspace.database.read(lambda transaction: live_run(transaction, options.task))
     unchanged = "The graph and the settings are unchanged since"
-    if live and _digest(live.facts) == inputs:
+    if live and _deciding(live.facts) == inputs:
         return replace(job, outcome="skipped", reason=f"{unchanged} the live run, {live.run}.")
     # Training again would repeat a rejection, or undo someone's choice of another run.
-    judged = (j for j in jobs.history(workspace) if j.inputs and j.training == asked)
-    last = next(judged, None)
-    if last and last.inputs == inputs and (live or last.outcome == "rejected"):
-        fate = "rejected" if last.outcome == "rejected" else "replaced since"
-        reason = f"{unchanged} the run {last.run}, which was {fate}."
-        return replace(job, outcome="skipped", reason=reason)
+    for facts in (run.facts() for run in runs.saved(workspace)):
+        rejected = facts["gated"] and not facts["gate"]["passed"]
+        if _deciding(facts) == inputs and (rejected or (live and live.chosen_on == fingerprint)):
+            fate = "rejected" if rejected else "replaced by hand"
+            reason = f"{unchanged} the run {facts['run']}, which was {fate}."
+            return replace(job, outcome="skipped", reason=reason, repeats_rejection=rejected)
     trained = training.train(workspace, options, snapshot)
     outcome: jobs.Outcome = "published" if trained.verdict.passed else "rejected"
-    return replace(
-        job, outcome=outcome, reason=trained.verdict.reason, run=trained.run, inputs=inputs
-    )
+    return replace(job, outcome=outcome, reason=trained.verdict.reason, run=trained.run)
 
 
-def _digest(facts: dict[str, Any]) -> str:
-    deciding = [facts[key] for key in ("task", "fingerprint", "model", "config", "seed")]
-    return hashlib.sha256(json.dumps(deciding, sort_keys=True).encode()).hexdigest()[:16]
+def _deciding(facts: dict[str, Any]) -> list[Any]:
+    return [facts[key] for key in ("task", "fingerprint", "model", "config", "seed")]
 
 
 if __name__ == "__main__":
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
-    with Workspace() as opened:
+    with Workspace() as opened, jobs.working(opened, sys.argv[1]):
         retrain(opened, jobs.read(opened, sys.argv[1]))

@@ -41,8 +41,13 @@ def existing(workspace: Workspace, name: str) -> Run:
 def saved(workspace: Workspace) -> list[Run]:
     """The newest first."""
     folders = (workspace.settings.home / "runs").glob("*")
-    found = [Run(folder) for folder in folders if NAME.fullmatch(folder.name)]
-    return sorted(found, key=lambda run: run.facts()["finished_at"], reverse=True)
+    finished = {}
+    for run in (Run(folder) for folder in folders if NAME.fullmatch(folder.name)):
+        try:
+            finished[run] = run.facts()["finished_at"]
+        except (InputError, FileNotFoundError) as error:
+            log.warning("Leaving a run aside: %s", error)
+    return sorted(finished, key=finished.__getitem__, reverse=True)
 
 
 def live(transaction: Transaction, task: Relation) -> predictions.LiveRun:

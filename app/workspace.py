@@ -1,6 +1,7 @@
 """A workspace: its database, its data files and its resolver, each opened when first needed."""
 
 import logging
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from mirlink.core import disk, formats
 from mirlink.core.errors import BrokenDatabaseError, InputError
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver
-from mirlink.core.settings import Settings
+from mirlink.core.settings import Connection, Settings
 from mirlink.cypher import store
 from mirlink.cypher.database import Database
 from mirlink.cypher.server import ManagedServer
@@ -53,16 +54,18 @@ class Workspace:
 
     @cached_property
     def database(self) -> Database:
-        if self.settings.own_server:
-            way_out = "Check the server, and NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."
-            return Database(self.settings.own_server, way_out, _RETRY_SECONDS["own"])
+        if own := self.settings.own_server:
+            # Retries are for a server that falters. One that was never there is reported at once.
+            database = _own_database(own)
+            database.require_up()
+            return database
         database = self._managed_database()
         try:
             database.state()
         except BrokenDatabaseError:
             log.info("Neo4j has given up on its store. Restarting it, so that it recovers.")
             database.close()
-            self._server.stop()
+            self._server.stop(seconds=2)
             return self._managed_database()
         return database
 
@@ -86,7 +89,8 @@ class Workspace:
 
     def server_status(self) -> ServerStatus:
         if own := self.settings.own_server:
-            return ServerStatus(self.database.answers(), own.uri, None, None)
+            with closing(_own_database(own)) as database:
+                return ServerStatus(database.answers(), own.uri, None, None)
         pid = self._server.pid
         if pid is None:
             return ServerStatus(False, None, None, None)
@@ -119,3 +123,8 @@ class Workspace:
                 "Unset it to use the managed one."
             )
         return self._server
+
+
+def _own_database(connection: Connection) -> Database:
+    way_out = "Check the server, and NEO4J_URI, NEO4J_USERNAME and NEO4J_PASSWORD."
+    return Database(connection, way_out, _RETRY_SECONDS["own"])

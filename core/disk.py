@@ -19,10 +19,9 @@ def drafted(target: Path) -> Iterator[Path]:
     draft = _hidden_beside(target)
     try:
         yield draft
-        for file in files_in(draft):
-            with file.open("rb+") as written:
-                os.fsync(written.fileno())
-        draft.replace(target)
+        for written in {draft, *files_in(draft)}:
+            _flush(written)
+        _flush(draft.replace(target).absolute().parent)
     finally:
         _delete(draft)
 
@@ -39,10 +38,13 @@ def sweep(folder: Path) -> None:
 
 
 def require_new(path: Path) -> None:
-    if path.exists() and not (path.is_dir() and not any(path.iterdir())):
+    """Refuse, before any work is done, a path that `drafted` would overwrite or could not make."""
+    parent = path.absolute().parent
+    empty = path.is_dir() and not any(path.iterdir())
+    if path.exists() and not (empty and not path.is_mount() and not path.samefile(Path.cwd())):
         raise InputError(f"{path} exists already, and is left as it is. Give a new name.")
-    if not path.absolute().parent.is_dir():
-        raise InputError(f"There is no folder {path.absolute().parent}.")
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"{parent} is no folder that you can write in.")
 
 
 def write_json(path: Path, content: Any) -> None:
@@ -65,6 +67,15 @@ def files_in(path: Path) -> list[Path]:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _flush(path: Path) -> None:
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _hidden_beside(path: Path) -> Path:

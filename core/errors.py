@@ -31,7 +31,11 @@ class DatabaseError(MirlinkError):
     """Neo4j is down, refuses the connection, or holds something that mirlink must not touch."""
 
 
-class BrokenDatabaseError(DatabaseError):
+class UnreachableError(DatabaseError):
+    """The connection is of no more use."""
+
+
+class BrokenDatabaseError(UnreachableError):
     """Neo4j runs, but has given up on its store, as it does when the disk fills."""
 
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import pandas as pd
-from neo4j.exceptions import ClientError
+from neo4j.exceptions import ClientError, Neo4jError
 
 from mirlink.core.errors import InputError
 from mirlink.cypher.database import Database, Transaction
@@ -37,10 +37,14 @@ def run(
             _check(transaction, query, dict(parameters))
             result = transaction.raw.run(query, dict(parameters))
             records = result.fetch(MAX_ROWS + 1)
-        except ClientError as error:
-            if "TransactionTimedOut" in str(error.code):
+        except Neo4jError as error:
+            code = str(error.code)
+            own_fault = isinstance(error, ClientError) or ".Statement." in code or "Memory" in code
+            if "TransactionTimedOut" in code or not own_fault:
                 raise
             raise InputError(f"Neo4j refused the query: {error.message}") from error
+        except (OverflowError, ValueError) as error:
+            raise InputError(f"The query or a parameter cannot be sent: {error}") from error
         if len(records) > MAX_ROWS:
             raise InputError(f"The query returns more than {MAX_ROWS:,} rows. Add a LIMIT.")
         rows = [[_plain(value) for value in record] for record in records]

@@ -25,7 +25,13 @@ from neo4j.exceptions import (
 )
 
 from mirlink.core import formats
-from mirlink.core.errors import BrokenDatabaseError, DatabaseError, InputError, NotReadyError
+from mirlink.core.errors import (
+    BrokenDatabaseError,
+    DatabaseError,
+    InputError,
+    NotReadyError,
+    UnreachableError,
+)
 from mirlink.core.graph import Identity
 from mirlink.core.schema import LABELS, Node, Relation
 from mirlink.core.settings import Connection
@@ -144,6 +150,10 @@ class Database:
 
     def close(self) -> None:
         self._driver.close()
+
+    def require_up(self) -> None:
+        with self._translated_errors():
+            self._driver.verify_connectivity()
 
     def answers(self) -> bool:
         """Whether the server is up. A wrong password or an untrusted certificate is an error."""
@@ -270,12 +280,12 @@ class Database:
         try:
             yield
         except AuthError as error:
-            raise DatabaseError(
+            raise UnreachableError(
                 f"{server} refused the password of {self.connection.username!r}. {self._way_out}"
             ) from error
         except (ServiceUnavailable, SessionExpired) as error:
             cause = " with a certificate that is trusted" if _is_about_tls(error) else ""
-            raise DatabaseError(f"{server} does not answer{cause}. {self._way_out}") from error
+            raise UnreachableError(f"{server} does not answer{cause}. {self._way_out}") from error
         except ConfigurationError as error:
             raise DatabaseError(f"{server} is not a usable address: {error}") from error
         except Neo4jError as error:
@@ -297,4 +307,4 @@ class Database:
                 ) from error
             raise DatabaseError(f"{server} reports: {error.message}") from error
         except DriverError as error:
-            raise DatabaseError(f"{server} failed: {error} {self._way_out}") from error
+            raise UnreachableError(f"{server} failed: {error} {self._way_out}") from error

@@ -21,12 +21,16 @@ class LiveRun:
     """The run's record, so that whoever has the database can judge its predictions."""
     earlier: list[str]
     """The runs that were published before it, the latest first."""
+    chosen_on: str = ""
+    """If a person promoted it, the fingerprint of the graph at that time."""
 
 
 def live_run(transaction: Transaction, task: Relation) -> LiveRun | None:
-    statement = "MATCH (r:Mirlink {id: $key}) RETURN r.run, r.model, r.facts, r.earlier"
-    for run, model, facts, earlier in transaction.rows(statement, key=f"run:{task}"):
-        return LiveRun(run, model, json.loads(facts), earlier)
+    statement = (
+        "MATCH (r:Mirlink {id: $key}) RETURN r.run, r.model, r.facts, r.earlier, r.chosen_on"
+    )
+    for run, model, facts, *history in transaction.rows(statement, key=f"run:{task}"):
+        return LiveRun(run, model, json.loads(facts), *history)
     return None
 
 

@@ -20,7 +20,7 @@ from mirlink.cypher import runtime
 log = logging.getLogger(__name__)
 
 START_SECONDS = 180
-STOP_SECONDS = 120
+STOP_SECONDS = 60
 
 _CONFIG = """\
 # Written by mirlink at each start.
@@ -84,14 +84,15 @@ class ManagedServer:
                 )
             return Connection(str(self.uri), "neo4j", self.password_file.read_text().strip())
 
-    def stop(self) -> None:
+    def stop(self, seconds: float = STOP_SECONDS) -> None:
+        """It is killed if it takes longer, as it does when it cannot write."""
         with self._lock():
-            self._stop()
+            self._stop(seconds)
 
     def erase(self) -> None:
         """Stop the server and delete its store."""
         with self._lock():
-            self._stop()
+            self._stop(seconds=0)
             if self.folder.exists():
                 shutil.rmtree(self.folder)
 
@@ -183,12 +184,12 @@ class ManagedServer:
             f"{self._cache} and they are fetched again."
         )
 
-    def _stop(self) -> None:
+    def _stop(self, seconds: float) -> None:
         process = self._process()
         if process is None:
             return
         log.info("Stopping Neo4j")
-        deadline = time.monotonic() + STOP_SECONDS
+        deadline = time.monotonic() + seconds
         with suppress(psutil.NoSuchProcess):
             process.terminate()
             while _alive(process):

@@ -195,10 +195,10 @@ def _write_edges(
         f"MATCH (tail:{LABELS[relation.tail]} {{id: row[1]}})"
     )
     stored = [(element_ids[pair], edges[pair]) for pair in edges if pair in element_ids]
-    created = [(*pair, _properties(edges[pair])) for pair in edges if pair not in element_ids]
+    created = [(*pair, edge_properties(edges[pair])) for pair in edges if pair not in element_ids]
     transaction.for_each([[e] for e, entries in stored if not entries], f"{by_element} DELETE edge")
     transaction.for_each(
-        [[element, _properties(entries)] for element, entries in stored if entries],
+        [[element, edge_properties(entries)] for element, entries in stored if entries],
         f"{by_element} SET edge += row[1]",
     )
     transaction.for_each(
@@ -210,7 +210,7 @@ def _write_edges(
         )
 
 
-def _properties(entries: Collection[Evidence]) -> dict[str, object]:
+def edge_properties(entries: Collection[Evidence]) -> dict[str, object]:
     return {
         "evidence": ["\t".join(entry) for entry in sorted(entries)],
         "sources": sorted({entry.source for entry in entries}),

@@ -1,26 +1,24 @@
 """The Dash app: its frame, its callbacks, and the one place where its errors become messages."""
 
 import secrets
-from contextlib import suppress
 from typing import Any
 
 import dash_cytoscape
 from dash import ALL, MATCH, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
-from dash.exceptions import PreventUpdate
 
 from mirlink import export, naming
 from mirlink.core.errors import (
-    DatabaseError,
     InputError,
     MirlinkError,
     NotReadyError,
     UnknownNameError,
+    UnreachableError,
 )
 from mirlink.core.schema import LABELS, spelled
 from mirlink.dashboard import pages
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import data
-from mirlink.dashboard.parts import Content, chips, flat, link, message
+from mirlink.dashboard.parts import Content, chips, flat, link, message, note
 from mirlink.dashboard.view import View, node_address
 from mirlink.demo import EXAMPLE_NOTICE
 from mirlink.workspace import Workspace
@@ -48,20 +46,23 @@ def create_app(workspace: Workspace) -> Dash:
         menu = [link(text, path, "current" * (path == here)) for path, text in pages.MENU.items()]
         return content, menu, page.title
 
-    @app.callback(Output("search", "options"), Input("search", "search_value"))
-    def suggest(text: str | None) -> list[dict[str, str]]:
-        if not text:
-            raise PreventUpdate
-        with suppress(MirlinkError):
-            return [
-                {
-                    "label": f"{node.name} ({spelled(node.type)})",
-                    "value": node_address(node.type, node.id),
-                    "search": text,
-                }
-                for node in naming.search(workspace, text, tuple(LABELS), _SUGGESTIONS)
-            ]
-        return []
+    @app.callback(Output("found", "children"), Input("search", "value"), prevent_initial_call=True)
+    def suggest(text: str | None) -> Content:
+        if not text or not text.strip():
+            return None
+        try:
+            found = naming.search(workspace, text, tuple(LABELS), _SUGGESTIONS)
+        except MirlinkError as error:
+            return note(str(error))
+        links = [
+            html.A(
+                [node.name, html.Small(spelled(node.type))],
+                href=node_address(node.type, node.id),
+                className="cell",
+            )
+            for node in found
+        ]
+        return html.Div(links or note("Nothing in the graph is called so."), title=text)
 
     @app.callback(Output({"progress": MATCH}, "children"), Input({"poll": MATCH}, "n_intervals"))
     def follow_job(_: int) -> Content:
@@ -71,7 +72,6 @@ def create_app(workspace: Workspace) -> Dash:
         return running
 
     for function, *dependencies in (
-        ("found", Output("search", "value"), Input("search", "value")),
         ("tapped", Input({"network": ALL}, "tapNodeData")),
         ("picked", Input({"picks": ALL}, "selectedRows")),
         ("shown", Input("title", "data")),
@@ -87,7 +87,7 @@ def build(page: Page) -> Content:
         raise InputError("There is no such page. Search above, or use the menu.")
     try:
         return pages.PAGES[page.view.path](page)
-    except DatabaseError:
+    except UnreachableError:
         page.workspace.close()  # The next request connects afresh.
         raise
 
@@ -97,7 +97,7 @@ def _content(page: Page) -> Content:
         content = build(page)
         is_example = page.workspace.database.read(export.is_example, empty_ok=True)
         return [message(EXAMPLE_NOTICE, "warning") if is_example else None, *content]
-    except DatabaseError as error:
+    except UnreachableError as error:
         return _fault(
             page, "The database is not available", error, html.Button("Try again", id="retry")
         )
@@ -114,12 +114,9 @@ def _fault(page: Page, title: str, error: Exception, *ways_out: Content) -> Cont
 
 
 def _frame() -> Content:
-    search = dcc.Dropdown(
-        id="search",
-        placeholder="Search a disease, miRNA, gene or drug, by any name or id",
-        options=[],
-        maxHeight=420,
-    )
+    hint = "Search a disease, miRNA, gene or drug, by any name or id"
+    box = dcc.Input(id="search", placeholder=hint, autoComplete="off", maxLength=200)
+    search = html.Div([box, html.Nav(id="found")], role="search")
     return html.Div(
         [
             dcc.Location(id="url", refresh=False),

@@ -7,7 +7,7 @@ from dash import dcc, html
 
 from mirlink import uploads
 from mirlink.core.errors import InputError
-from mirlink.dashboard.parts import Content
+from mirlink.dashboard.parts import Content, link
 from mirlink.dashboard.view import View
 from mirlink.workspace import Workspace
 
@@ -53,12 +53,12 @@ def fixed(name: str, value: str) -> Content:
 def upload(workspace: Workspace, view: View, name: str, label: str) -> Content:
     """A button that sends a file, whose token becomes the parameter."""
     try:
-        chosen = uploads.find(workspace, view[name]).name
+        chosen, remove = uploads.find(workspace, view[name]).name, view.but(**{name: None})
     except InputError:
-        chosen = "Choose a file…"
+        chosen, remove = "Choose a file…", None
     button = html.Button(chosen, type="button", **_data(upload=name, most=uploads.MAX_BYTES))
-    return _labelled(label, button)
+    return _labelled([label, remove and link("remove", remove, "remove")], button)
 
 
-def _labelled(label: str, control: Content, size: str = "") -> Content:
+def _labelled(label: Content, control: Content, size: str = "") -> Content:
     return html.Label([html.Span(label), control], className=size)

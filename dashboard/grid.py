@@ -96,7 +96,7 @@ def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict
     if name in ("pmids", "pmid"):
         return {"cellRenderer": "Papers", "minWidth": 200 if name == "pmids" else 110, "flex": 2}
     least = 7 * max(map(len, text.split()), default=0) + 50
-    if pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values):
+    if pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float"):
         shape = "share" if name == "stability" else "figure"
         return {
             "filter": "agNumberColumnFilter",

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.utils import secure_filename
 
 from mirlink import uploads
-from mirlink.core.errors import InputError, MirlinkError
+from mirlink.core.errors import InputError, MirlinkError, UnreachableError
 from mirlink.dashboard import pages
 from mirlink.dashboard.app import build
 from mirlink.dashboard.page import Page
@@ -43,8 +43,9 @@ def add_routes(site: flask.Flask, workspace: Workspace) -> None:
     def health() -> ResponseReturnValue:
         try:
             workspace.database.state()
-        except MirlinkError:
-            workspace.close()
+        except MirlinkError as error:
+            if isinstance(error, UnreachableError):
+                workspace.close()
             return "The database is not available.", 503
         return "ok"
 

@@ -65,7 +65,10 @@ services:
       timeout: 30s
       start_period: 1m
 
-  scheduler: *scheduler
+  scheduler:
+    <<: *scheduler
+    # The empty name stands for no profile, so `--profile gpu` starts the other in its place.
+    profiles: [""]
 
   scheduler-gpu:
     <<: *scheduler

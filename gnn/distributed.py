@@ -4,13 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TypeVar, cast
+from typing import TypeVar
 
+import numpy as np
 import torch
+from numpy.typing import ArrayLike, NDArray
 from torch import distributed, nn
 
 T = TypeVar("T")
-R = TypeVar("R")
 
 
 def size() -> int:
@@ -54,18 +55,23 @@ def averaging(module: nn.Module) -> nn.Module:
     return nn.parallel.DistributedDataParallel(module, find_unused_parameters=True)
 
 
-def gathered(value: T) -> list[T]:
-    """Each process's value, in their order."""
+def gathered(values: ArrayLike) -> list[NDArray[np.float32]]:
+    """Each process's array, in their order. They travel as tensors, since objects would pickle."""
+    own = torch.as_tensor(np.ascontiguousarray(values, np.float32))
     if size() == 1:
-        return [value]
-    values: list[Any] = [None] * size()
-    distributed.all_gather_object(values, value)
-    return cast(list[T], values)
+        return [own.numpy()]
+    shapes = [torch.tensor(own.shape) for _ in range(size())]
+    distributed.all_gather(shapes, torch.tensor(own.shape))
+    arrays = [own if n == rank() else torch.empty(*shape) for n, shape in enumerate(shapes)]
+    for sender, array in enumerate(arrays):
+        distributed.broadcast(array, sender)
+    return [array.numpy() for array in arrays]
 
 
-def shared_map(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map`, with the processes taking turns. Each must consume all of it."""
+def shared_map(
+    work: Callable[[T], ArrayLike], items: Iterable[T]
+) -> Iterator[tuple[T, NDArray[np.float32]]]:
+    """Each item with its result, the processes taking turns. Each must consume all of it."""
     waiting = iter(items)
     while turn := list(islice(waiting, size())):
-        for results in gathered([work(item) for item in turn[rank() : rank() + 1]]):
-            yield from results
+        yield from zip(turn, gathered(work(turn[rank() % len(turn)])), strict=False)

@@ -30,7 +30,7 @@ def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
     popularity = log_popularity(links)
     relatives = _known_for_relatives(network)
     blocks = scorer.blocks(np.arange(links.shape[1]))
-    for tails, members in distributed.shared_map(lambda b: (b, scorer.members(b)), blocks):
+    for tails, members in distributed.shared_map(scorer.members, blocks):
         known = links.columns(tails)
         logits = members.mean(axis=0)
         order = np.argsort(np.where(known, np.inf, -logits).T, axis=1, kind="stable")

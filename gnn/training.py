@@ -101,7 +101,8 @@ def fit(
         model.eval()
         with torch.no_grad():
             merit = model.merit(network, model.encode(network), validation) if validation else None
-        merit = distributed.gathered(merit)[0]  # All must stop at the same epoch.
+        if merit is not None and distributed.size() > 1:
+            merit = distributed.gathered([merit])[0].item()  # All must stop at the same epoch.
         history.append(Epoch(number, loss, merit, time.perf_counter() - started))
         shown = "" if merit is None else f"  validation {merit:.4f}"
         log.info(
@@ -136,7 +137,7 @@ def _epoch(
             (loss / len(own)).backward()
             losses.append(loss.detach())
         optimizer.step()
-    mean = float(np.mean(distributed.gathered(float(torch.stack(losses).mean()))))
+    mean = float(np.mean(distributed.gathered([float(torch.stack(losses).mean())])))
     if not np.isfinite(mean):
         raise MirlinkError("Training diverged. Try a lower rate, as in MODEL:learning_rate=0.001.")
     return mean

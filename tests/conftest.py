@@ -32,6 +32,8 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # The tests run on the smallest heap that a machine gets by default.
 os.environ["MIRLINK_NEO4J_HEAP"] = "3g"
+# Their servers are too short-lived for Java's optimising compiler to pay.
+os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 
 MIRLINK = Path(sys.executable).with_name("mirlink")
 

@@ -29,7 +29,8 @@ FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["mirlink.training", "mirlink.backups", "torch._dynamo", "pytest"])
 
 
-def mirlink(home, *arguments):
+def mirlink(home, log, *arguments):
+    os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
     os.environ["MIRLINK_HOME"], sys.argv = str(home), ["mirlink", *map(str, arguments)]
     main()
 
@@ -39,6 +40,7 @@ class Lab:
 
     def __init__(self, home, files):
         self.home, self.versions, self.files = home, [], cycle([files / "a.csv", files / "b.csv"])
+        self.log = files / "stderr"
         for step in (101, 103):
             pairs = {(f"example-mirna-{n % 150}", f"example-mrna-{n % step}") for n in range(5000)}
             next(self.files).write_text("mirna,gene\n" + "".join(f"{m},{g}\n" for m, g in pairs))
@@ -71,7 +73,7 @@ class Lab:
             "trainer": lambda: ["train", "--model", "dwpc:epochs=1"],
             "publisher": lambda: ["runs", "promote", other],
         }[role]()
-        process = FORKS.Process(target=mirlink, args=(self.home, *arguments))
+        process = FORKS.Process(target=mirlink, args=(self.home, self.log, *arguments))
         process.start()
         return process
 
@@ -97,7 +99,7 @@ def lab(workspace, tmp_path):
     workspace.close()
 
 
-def test_kill_9_at_random_moments(lab, capfd):
+def test_kill_9_at_random_moments(lab):
     moments, seconds, hits = random.Random(0), {}, Counter()
     for role in ("loader", "trainer", "publisher"):
         process, started = lab.start(role), time.monotonic()
@@ -121,7 +123,7 @@ def test_kill_9_at_random_moments(lab, capfd):
         lab.check()
     assert lab.finish(lab.start("trainer")) == 0
     assert not list((lab.home / "runs").glob(".*.part"))
-    assert "Traceback" not in capfd.readouterr().err
+    assert "Traceback" not in lab.log.read_text()
 
 
 def test_commands_that_start_at_once_do_no_harm(lab):
@@ -138,11 +140,12 @@ def small_disk(tmp_path):
     if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
         pytest.skip("Mounting a small disk needs root on Linux.")
     yield disk
+    (disk / "filler").unlink(missing_ok=True)
     Command(disk / "home").run("db", "stop")
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
-def test_a_full_disk(small_disk, tmp_path, capfd):
+def test_a_full_disk(small_disk, tmp_path):
     lab, filler = Lab(small_disk / "home", tmp_path), small_disk / "filler"
     for role in ("trainer", "publisher", "loader"):
         with lab.opened() as workspace:
@@ -150,8 +153,9 @@ def test_a_full_disk(small_disk, tmp_path, capfd):
         with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
             while True:
                 file.write(bytes(2**16))
+        lab.log.unlink()
         assert lab.finish(lab.start(role)) == 1
-        message = capfd.readouterr().err
+        message = lab.log.read_text()
         assert "Traceback" not in message
         assert "space" in message
         filler.unlink()

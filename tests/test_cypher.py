@@ -167,6 +167,18 @@ def test_the_console_ends_a_runaway_query(example_workspace, query):
         console.run(example_workspace.database, query, {}, seconds=1)
 
 
+def test_a_mistake_in_a_query_is_not_blamed_on_the_server(example_workspace):
+    for query, values in (
+        (
+            "MATCH (a:MiRNA) WITH a LIMIT 1 MATCH (b) WHERE a = b MATCH p = shortestPath((a)-[*]-(b)) RETURN p",
+            {},
+        ),
+        ("RETURN $n", {"n": 10**20}),
+    ):
+        with pytest.raises(InputError):
+            browsing.query(example_workspace, query, values)
+
+
 def test_results_stay_text_on_the_command_line(example_workspace, cli):
     query = (
         "query",

@@ -25,9 +25,10 @@ HOSTILE = [
     "'}) DETACH DELETE n //",
     "$\\x$ [a](b)",
 ]
+PATIENCE = 20_000
 DISEASE = "example-disease-3"
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=PATIENCE)
 
 
 @contextmanager
@@ -63,7 +64,7 @@ def page(browser, site):
     """Fails on a console error, a dialog, or a request that leaves this machine."""
     page, faults = browser.new_page(base_url=site), []
     local = ("http://127.0.0.1:", "data:", "blob:")
-    page.set_default_timeout(90_000)
+    page.set_default_timeout(PATIENCE)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog))
@@ -111,9 +112,9 @@ def test_from_a_misspelt_search_to_a_pair_by_keyboard(page, example_workspace):
     expect(page.get_by_text("EXAMPLE DATA")).to_be_visible()
     drawn(page, "schema")
     page.keyboard.press("/")
-    expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("Exampel-Disease-3")
-    expect(page.get_by_role("option").first).to_have_text(f"{DISEASE} (disease)")
+    expect(page.locator("#found > div")).to_have_attribute("title", "Exampel-Disease-3")
+    page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text(DISEASE)
 

@@ -4,6 +4,7 @@ import re
 import socket
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import requests
@@ -26,6 +27,14 @@ def test_ports_are_on_loopback_and_no_password_has_a_default():
     assert len(secrets) == 5
     assert all(re.fullmatch(r"(neo4j/)?\$\{\w+:\?.+\}", secret) for secret in secrets)
     assert re.findall(r"(?m)^USER (.+)", (DOCKER / "Dockerfile").read_text()) == ["1000"]
+
+
+def test_the_build_gets_every_file_that_it_needs():
+    let_in = set(re.findall(r"(?m)^!(.+)", (DOCKER / "Dockerfile.dockerignore").read_text()))
+    project = tomllib.loads((DOCKER.parent / "pyproject.toml").read_text())
+    named = re.findall(r"/source/(\S+)", (DOCKER / "Dockerfile").read_text())
+    assert let_in >= {*project["tool"]["setuptools"]["package-dir"].values(), *named}
+    assert all((DOCKER.parent / name).exists() for name in let_in)
 
 
 def test_the_services_commands_run_and_turn_healthy(example_workspace, tmp_path):

@@ -8,7 +8,7 @@ from conftest import execute
 
 from mirlink import browsing, loading, naming, parsing
 from mirlink.core.errors import InputError, UnknownNameError
-from mirlink.core.schema import IS_A, LABELS, MIRNA_DISEASE, RELATIONS
+from mirlink.core.schema import IS_A, LABELS, RELATIONS
 from mirlink.gnn import protocols
 from mirlink.loaders import datasets
 

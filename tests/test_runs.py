@@ -55,7 +55,7 @@ def test_list_show_promote_and_roll_back(lab, cli, two_runs):
     assert newer in shown["methods"]
     assert "generated example data" in cli.run("runs", "show", newer).stdout
     assert [row["run"] for row in cli.rows("runs", "rollback")] == [older] == [published(lab)]
-    assert "No run was published before" in cli.error("runs", "rollback")
+    assert "No run that was published before" in cli.error("runs", "rollback")
     assert [row["run"] for row in cli.rows("runs", "promote", newer)] == [newer] == [published(lab)]
     assert "not the name of a run" in cli.error("runs", "promote", "../neo4j")
 

@@ -5,11 +5,22 @@ from datetime import UTC, datetime, timedelta
 
 import psutil
 import pytest
-from conftest import eventually, published
+from conftest import add_edges, dump, eventually, published
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirlink import export, jobs, loading, parsing, publishing, runs, schedules, training, worker
+from mirlink import (
+    export,
+    jobs,
+    loading,
+    parsing,
+    publishing,
+    reloading,
+    runs,
+    schedules,
+    training,
+    worker,
+)
 from mirlink.core import cron
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
@@ -150,6 +161,7 @@ def test_missed_jobs_run_once_even_with_two_workers(lab, cli):
         [again] = worker.run_once(lab)  # It takes its turn after any that the workers wait for.
     assert [job.outcome for job in jobs.history(lab)] == ["skipped", "rejected"]
     assert "which was rejected" in again.reason
+    assert jobs.troubles(lab) == [again]
 
 
 def test_a_killed_job_is_recorded_and_a_killed_workers_job_is_run_again(lab, cli):
@@ -167,3 +179,12 @@ def test_a_killed_job_is_recorded_and_a_killed_workers_job_is_run_again(lab, cli
     failed, interrupted = jobs.history(lab)
     assert (failed.outcome, interrupted.outcome) == ("failed", "interrupted")
     assert "was killed" in failed.reason
+
+
+def test_other_data_under_the_same_file_name_does_not_replace_a_small_source(lab, tmp_path):
+    add_edges(lab, tmp_path / "screen.csv", "mirna,disease\nm1,d1\nm2,d2\n")
+    (tmp_path / "screen.csv").write_text("mirna,disease\nm3,d3\n")
+    before = dump(lab)
+    [fault] = reloading.reload_changed(lab).faults
+    assert "would withdraw 2 of the 2 pairs" in fault
+    assert dump(lab) == before

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 import trustme
-from conftest import Command, add_edges, dump, eventually, execute, settings_for
+from conftest import Command, add_edges, dump, execute, settings_for
 from cryptography.hazmat.primitives import serialization
 
 from mirlink import backups, export, loading, training
@@ -174,8 +174,8 @@ initial.dbms.default_database=lab
         def work(transaction):
             attempts.append(transaction.rows("MATCH (m:MiRNA) RETURN m.id"))
             if len(attempts) == 1:
-                psutil.Process(theirs.pid).kill()
-                eventually(lambda: theirs.pid is None)
+                (jvm := psutil.Process(theirs.pid)).kill()
+                jvm.wait()
                 theirs.start()
             return transaction.rows("MATCH (d:Disease) RETURN d.id")
 

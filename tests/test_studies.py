@@ -15,9 +15,9 @@ from conftest import MIRLINK, Command, emptied, settings_for
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mirlink.cypher import cookbook
 from mirlink import browsing, loading, parsing, studying, training
 from mirlink.core.errors import InputError, NotReadyError, UnknownNameError
+from mirlink.cypher import cookbook
 from mirlink.loaders import expression, name_lists, numbers, tcga
 from mirlink.studies import agreement, differential, enrichment, figures, survival
 from mirlink.studies.fdr import benjamini_hochberg
@@ -516,6 +516,20 @@ def test_subtypes_confirm_and_parents_do_not(small, save):
     )
     listed = studying.validate(small, "lung cancer", [save("miR-210\n")], ValidateOptions(3))
     assert listed.table["confirmed"].tolist() == [False, True, False]
+
+
+def test_what_training_knew_of_a_subtype_confirms_nothing(small, save):
+    """The first seven miRNAs are known for stroke, a subtype of the disease that is asked for."""
+    path = save("miRNA,disease\nmiR-122,cerebrovascular disorders\n")
+    loading.load_file(small, path, parsing.FileOptions("mirna-disease", "wider"))
+    loading.load_file(small, save("child,parent\nstroke,cerebrovascular disorders\n"), parsing.FileOptions("is-a", "wider"))
+    try:
+        training.train(small, training.TrainOptions(model="popularity"))
+        own = save("miRNA,disease\nmiR-21,stroke\nmiR-31,stroke\n")
+        found = studying.validate(small, "cerebrovascular disorders", [own], ValidateOptions(2)).table
+    finally:
+        loading.remove_source(small, "wider")
+    assert found[["mirna", "confirmed"]].to_numpy().tolist() == [["hsa-mir-31", True], ["hsa-mir-96", False]]
 
 
 def test_a_disease_that_a_source_lacks_is_not_covered(small, cli):

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from mirlink import export, naming, predictions, runs
+from mirlink import browsing, export, naming, predictions, runs
 from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE, Node
-from mirlink.cypher import nodes
 from mirlink.workspace import Workspace
 
 _ALL = 10**6
@@ -24,8 +23,8 @@ class Candidates:
     """A sentence on where the ranking is from."""
 
 
-def published(workspace: Workspace, name: str) -> Candidates:
-    """Every miRNA that is not known for the disease."""
+def published(workspace: Workspace, name: str, new_to_subtypes: bool = False) -> Candidates:
+    """Every miRNA that is not known for the disease and, if asked, for none of its subtypes."""
     disease = naming.find(workspace, name, ["disease"])
     run = workspace.database.read(lambda t: runs.live(t, MIRNA_DISEASE))
     rows = predictions.predict(workspace, "disease", disease.id, _ALL)
@@ -35,6 +34,10 @@ def published(workspace: Workspace, name: str) -> Candidates:
         f"The candidates for {disease.name} are those of run {run.run} ({run.model}). "
         f"Its {len(known):,} known miRNAs are none of them."
     )
+    if new_to_subtypes:
+        below = _known(workspace, disease, subtypes=True) - known
+        origin += f" Nor are the {len(below):,} that are known for a subtype." * bool(below)
+        known |= below
     ranking = _by_gene(workspace, ranking)
     return Candidates(disease, ranking[~ranking["mirna"].isin(known)], known, origin)
 
@@ -77,6 +80,6 @@ def _by_gene(workspace: Workspace, ranking: pd.DataFrame) -> pd.DataFrame:
     return ranking.drop_duplicates("mirna", ignore_index=True)
 
 
-def _known(workspace: Workspace, disease: Node) -> set[str]:
-    known = workspace.database.read(lambda t: nodes.partners(t, MIRNA_DISEASE, disease))
-    return set(genes(workspace, pd.Series(known, dtype="str")))
+def _known(workspace: Workspace, disease: Node, subtypes: bool = False) -> set[str]:
+    links = browsing.known_links(workspace, "disease", [disease.id], [MIRNA_DISEASE], subtypes)
+    return set(genes(workspace, links["id"]))

@@ -61,7 +61,8 @@ def validate(
     ranked = (
         candidates.hidden(workspace, node.id, options.model, options.device)
         if options.hide
-        else candidates.published(workspace, node.id)
+        # A source's subtypes confirm, so what training knew of a subtype must not be a candidate.
+        else candidates.published(workspace, node.id, new_to_subtypes=True)
     )
     draft.say(ranked.origin)
     covering = {title: mirnas for title, mirnas in reported.items() if mirnas}

@@ -72,9 +72,10 @@
     const { target } = event;
     if (target.matches("[data-upload]")) upload(target);
     if (target.matches("#retry")) go(here());
-    if (target.matches("a.cell") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+    const link = target.closest("a.cell");
+    if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
       event.preventDefault();
-      go(target.getAttribute("href"));
+      follow(link.getAttribute("href"));
     }
   });
 
@@ -84,19 +85,39 @@
     if (key === "Enter" && (event.ctrlKey || event.metaKey)) target.form?.requestSubmit();
     if (key === "/" && !target.matches("input, textarea, select")) {
       event.preventDefault();
-      document.getElementById("search").click();
+      document.getElementById("search").select();
     }
+    if (target.closest("[role=search]")) searchByKeyboard(event);
   });
+
+  function searchByKeyboard(event) {
+    const box = document.getElementById("search");
+    const stops = [box, ...document.querySelectorAll("#found a")];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (step) {
+      event.preventDefault();
+      stops[stops.indexOf(event.target) + step]?.focus();
+    }
+    if (event.key === "Escape") event.target.blur();
+    if (event.key === "Enter" && event.target === box && box.value.trim()) {
+      // Suggestions for an earlier keystroke must not be taken for this text's.
+      const current = document.querySelector("#found > div")?.title === box.value;
+      const typed = `/node?${new URLSearchParams({ id: box.value })}`;
+      follow(current && stops[1] ? stops[1].getAttribute("href") : typed);
+    }
+  }
+
+  function follow(address) {
+    if (document.activeElement.closest("[role=search]")) {
+      document.activeElement.blur();
+      dash_clientside.set_props("search", { value: "" });
+    }
+    go(address);
+  }
 
   window.dash_clientside = {
     ...window.dash_clientside,
     site: {
-      found(address) {
-        if (!address) return dash_clientside.no_update;
-        go(address);
-        scrollTo(0, 0);
-        return null;
-      },
       tapped([node]) {
         if (node) go(node.to);
       },

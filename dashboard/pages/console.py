@@ -21,7 +21,7 @@ def show(page: Page) -> Content:
         if view["query"].strip():
             rows = browsing.query(page.workspace, view["query"], _parameters(view["parameters"]))
             headings = {name: name for name in rows.columns}
-            result = card("Result", page.table("result", rows.infer_objects(), headings, lines=14))
+            result = card("Result", page.table("result", rows, headings, lines=14))
     form = forms.form(
         forms.lines("query", "Query", view["query"], "MATCH (m:MiRNA) RETURN m.name LIMIT 10", 9),
         forms.text(view, "parameters", "Parameters, as JSON", '{"disease": "D001943"}', "long"),

@@ -34,7 +34,7 @@ def show(page: Page) -> Content:
     return [
         html.H1("Which miRNAs should go to the bench next?"),
         html.P(["Search above by any name or id, or start with ", *chips(overview.examples)]),
-        _latest_job(page),
+        [message(job.summary, "bad") for job in jobs.troubles(page.workspace)],
         columns(
             runs or card("Predictions", message(NO_RUN), link("Go to the Data page", "/data")),
             card(
@@ -77,11 +77,3 @@ def _run(task: Relation, run: LiveRun) -> Content:
         note("The share of held-out links that a top 20 held."),
         beside=html.Span([changed, link("Details", address("/models", a=run.run))]),
     )
-
-
-def _latest_job(page: Page) -> Content:
-    """A scheduled job that went wrong must not go unseen for a year."""
-    for job in jobs.history(page.workspace, 1):
-        if job.outcome in ("failed", "rejected", "interrupted"):
-            return message(job.summary, "bad")
-    return None

@@ -5,7 +5,7 @@ from dash import html
 
 from mirlink import browsing, naming, trust, uploads
 from mirlink.core.errors import InputError
-from mirlink.core.schema import LABELS, node_type, spelled, task_of
+from mirlink.core.schema import LABELS, TOP_FOR_HEAD, node_type, spelled, task_of
 from mirlink.dashboard import forms
 from mirlink.dashboard.grid import Links, heading
 from mirlink.dashboard.page import Page
@@ -96,7 +96,14 @@ def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
     known = browsing.known_links(page.workspace, kind, keys, [task])
     predicted = browsing.predicted_links(page.workspace, kind, keys, top)
     figures = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
-    tops = forms.form(forms.select(page.view, "top", "For each", {str(n): str(n) for n in _TOPS}))
+    tops = forms.form(
+        forms.select(
+            page.view,
+            "top",
+            "For each",
+            {str(n): str(n) for n in _TOPS if kind == task.tail or n <= TOP_FOR_HEAD},
+        )
+    )
     return [
         card("Known links", page.table("known", known, ends | evidence, links)),
         card(

@@ -34,7 +34,7 @@ from mirlink.dashboard.view import address, node_address, pair_address
 
 _STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
 _RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
-_BEST, _SHORTLIST, _EVERY = 100, 10, 10**6
+_SHORTLIST, _EVERY = 10, 10**6
 _NAMED = 12
 
 
@@ -118,13 +118,11 @@ def _candidates(page: Page, node: Node, profile: Profile) -> Content:
     if profile.run is None:
         return card(title, message(NO_RUN))
     ranking = page.view["ranking"] if page.view["ranking"] in _RANKINGS else ""
-    published = partial(browsing.predicted_links, page.workspace, node.type, [node.id])
-    rows = published(_BEST)
+    rows = browsing.predicted_links(page.workspace, node.type, [node.id], _EVERY)
     if rows.empty:
         return card(title, message("The live run has no list for it. If it is new, retrain."))
-    whole = partial(published, _EVERY) if len(rows) == _BEST else None
-    if ranking:
-        rows, whole = _ranked(page, node, ranking == "specific"), None
+    ranked = partial(_ranked, page, node, ranking == "specific")
+    rows, whole = (ranked(), None) if ranking else (rows, ranked)
     cold = ["cold_start"] * bool(rows["cold_start"].any())
     figures = ["score", "rank", "popularity_rank", *rows.filter(["lift"]), "stability", "novelty"]
     shown = {"name": heading(partner)} | {name: heading(name) for name in figures + cold}
@@ -133,7 +131,7 @@ def _candidates(page: Page, node: Node, profile: Profile) -> Content:
         title,
         notes(profile.advice),
         page.table("candidates", rows, shown, partial(to_pairs, node.type), 10, "id", whole),
-        _shortlist(page, node, whole or (lambda: rows), profile.run),
+        _shortlist(page, node, ranked, profile.run),
         beside=tabs(choices, _RANKINGS[ranking]),
     )
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +11,8 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from dash import html
 
-from mirlink import naming, studying, uploads
+from mirlink import naming, runs, studying, uploads
+from mirlink.core.errors import InputError
 from mirlink.cypher.database import State
 from mirlink.dashboard import forms
 from mirlink.dashboard.grid import Links, heading
@@ -24,6 +26,7 @@ from mirlink.studying import Study
 from mirlink.workspace import Workspace
 
 _ONE_AT_A_TIME = threading.Lock()
+_PATIENCE_SECONDS = 5
 _SCALES = {"": "by the values", "counts": "counts", "linear": "normalised", "log2": "log2"}
 _FIGURES = {
     "volcano": "Fold change against significance.",
@@ -51,8 +54,7 @@ def show(page: Page) -> Content:
     with page.faults() as faults:
         if all(view[name] for name in kind.needs):
             asked = tuple(sorted(view.parameters.items()))
-            with _ONE_AT_A_TIME:
-                study = _study(page.workspace, page.workspace.database.state(), kind, asked)
+            study = _study(page.workspace, page.workspace.database.state(), kind, asked)
             results = _results(page, study)
     choices = {other.tab: address(path, disease=view["disease"]) for path, other in KINDS.items()}
     form = forms.form(*kind.fields(page.workspace, view), button="Run")
@@ -75,14 +77,23 @@ def example(workspace: Workspace, view: View) -> str:
             uploads.keep(workspace, path.name, path.read_bytes())
             for path in tcga.write_example(workspace.data, Path(folder))
         )
-    chosen = {"clinical": clinical, "mirnas": "miR-21"} if "survival" in view.path else {}
-    return address(view.path, matrix=matrix, **chosen)
+    if "survival" not in view.path:
+        return view.but(matrix=matrix, groups=None)
+    return view.but(matrix=matrix, clinical=clinical, mirnas=None if view["disease"] else "miR-21")
 
 
 @lru_cache(maxsize=16)
 def _study(workspace: Workspace, _: State, kind: Kind, asked: tuple[tuple[str, str], ...]) -> Study:
     """Kept while the graph stays the same, since each of its figures and files asks for it."""
-    return kind.run(workspace, View("", dict(asked)))
+    # Waiting studies would hold the server's threads, and stall every other page.
+    if not _ONE_AT_A_TIME.acquire(timeout=_PATIENCE_SECONDS):
+        raise InputError("Another study is running. Run this one again in a minute.")
+    try:
+        view = View("", dict(asked))
+        with runs.turn(workspace) if view["hide"] else nullcontext():
+            return kind.run(workspace, view)
+    finally:
+        _ONE_AT_A_TIME.release()
 
 
 def _results(page: Page, study: Study) -> Content:
@@ -187,7 +198,7 @@ def _survival(workspace: Workspace, view: View) -> Study:
     mirnas = name_lists.split(view["mirnas"])
     options = studying.SurvivalOptions(
         mirnas,
-        None if mirnas else view["disease"],
+        view["disease"] or None,
         view.number("top", 20, 5000),
         sample_type=view.number("sample_type", 1, 99) if view["sample_type"] else None,
         **_given(view, "time", "event", "scale", "sheet", "clinical_sheet"),
@@ -197,12 +208,16 @@ def _survival(workspace: Workspace, view: View) -> Study:
 
 
 def _validation_fields(workspace: Workspace, view: View) -> list[Content]:
-    sources = {"": "all three databases"} | {key: s.title for key, s in SOURCES.items()}
+    sources = (
+        {"": "all three databases"}
+        | {key: s.title for key, s in SOURCES.items()}
+        | {"none": "no database"}
+    )
     hiding = {"": "the live candidates", "yes": "all, with the disease hidden (a minute)"}
     return [
         forms.text(view, "disease", "Disease", "any of its names", "long"),
         forms.select(view, "against", "Against", sources),
-        forms.upload(workspace, view, "own", "Or against your own file"),
+        forms.upload(workspace, view, "own", "And your own file"),
         forms.select(view, "hide", "Rank", hiding),
         forms.text(view, "top", "Top", "30", "short"),
         _fine_points(*_options(view, "sheet")),
@@ -210,10 +225,9 @@ def _validation_fields(workspace: Workspace, view: View) -> list[Content]:
 
 
 def _validation(workspace: Workspace, view: View) -> Study:
-    own = _file(workspace, view, "own")
-    against: list[str | Path] = (
-        [own] if own else [view["against"]] if view["against"] else [*SOURCES]
-    )
+    own, chosen = _file(workspace, view, "own"), view["against"]
+    against: list[str | Path] = [*SOURCES] if not chosen else [chosen] if chosen in SOURCES else []
+    against += [own] if own else []
     options = studying.ValidateOptions(
         view.number("top", 30, 5000), bool(view.flag("hide")), sheet=view["sheet"] or None
     )

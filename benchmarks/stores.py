@@ -1,0 +1,118 @@
+"""Loading, write-back and export, against the plain driver storing and reading the same."""
+
+from statistics import median
+
+import neo4j
+import numpy as np
+import pandas as pd
+import torch
+from timing import timed, versus
+from torch_geometric.data import HeteroData
+
+from mirlink import export, loading
+from mirlink.core.graph import Contribution
+from mirlink.core.schema import LABELS, MIRNA_DISEASE, RELATIONS
+from mirlink.cypher import predictions, store
+from mirlink.loaders import datasets
+from mirlink.workspace import Workspace
+
+_BATCH, _ROUNDS = 10_000, 4
+
+
+def compare(workspace: Workspace, _: str) -> None:
+    parsed = datasets.read("zou", workspace.data, None)
+    database, connection = workspace.database, workspace.database.connection
+    driver = neo4j.GraphDatabase.driver(connection.uri, auth=("neo4j", connection.password))
+    rows, run = _scores(parsed.contribution), predictions.LiveRun("20270102-030405-06", "m", {}, [])
+
+    def race(what, ours, theirs, before=lambda: None):
+        """They take turns, and the first round only warms the server."""
+        times = [[(before(), timed(call))[1] for call in (theirs, ours)] for _ in range(_ROUNDS)]
+        theirs, ours = map(median, zip(*times[1:], strict=True))
+        versus(what, ours, theirs)
+
+    def swap() -> None:
+        database.write(lambda transaction: predictions.swap(transaction, MIRNA_DISEASE, run, rows))
+
+    with driver:
+        race(
+            "load, against UNWIND MERGE",
+            lambda: loading.load_parsed(workspace, parsed),
+            lambda: _merge_graph(driver, parsed.contribution),
+            lambda: database.write(store.erase),
+        )
+        race(
+            "export to PyG, against record by record",
+            lambda: export.to_pyg(workspace),
+            lambda: _read_records(driver),
+        )
+        swap()
+        race(f"replacing {len(rows):,} predictions", swap, lambda: _merge_scores(driver, rows, run))
+
+
+def _scores(contribution: Contribution) -> pd.DataFrame:
+    """A hundred for each disease, mostly of the same well studied miRNAs, as a real run has."""
+    graph, random = contribution.graph(), np.random.default_rng(0)
+    fame = graph.edges[MIRNA_DISEASE]["head"].value_counts() ** 2
+    tails = graph.nodes["disease"].index
+    heads = [random.choice(fame.index, 100, False, fame / fame.sum()) for _ in tails]
+    rows = pd.DataFrame({"head": np.concatenate(heads), "tail": tails.repeat(100)})
+    rank = rows.groupby("tail").cumcount() + 1
+    return rows.assign(
+        score=random.random(len(rows)),
+        rank=rank,
+        popularity_rank=rank,
+        stability=0.75,
+        novelty="known for parent",
+        cold_start=False,
+    )
+
+
+def _batched(driver: neo4j.Driver, rows: list, statement: str) -> None:
+    for start in range(0, len(rows), _BATCH):
+        driver.execute_query(f"UNWIND $rows AS row {statement}", rows=rows[start : start + _BATCH])
+
+
+def _merge_edges(driver: neo4j.Driver, relation, edge_type: str, rows: list) -> None:
+    _batched(
+        driver,
+        rows,
+        f"""MATCH (head:{LABELS[relation.head]} {{id: row.head}})
+        MATCH (tail:{LABELS[relation.tail]} {{id: row.tail}})
+        MERGE (head)-[edge:{edge_type}]->(tail) SET edge = row.properties""",
+    )
+
+
+def _merge_graph(driver: neo4j.Driver, contribution: Contribution) -> None:
+    for kind, nodes in contribution.nodes.items():
+        rows = [{**node, "id": key, "listed_by": ["zou"]} for key, node in nodes.items()]
+        _batched(driver, rows, f"MERGE (node:{LABELS[kind]} {{id: row.id}}) SET node = row")
+    for origin, pairs in contribution.evidence.items():
+        rows = [
+            {"head": head, "tail": tail, "properties": store.edge_properties(entries)}
+            for (head, tail), entries in pairs.items()
+        ]
+        _merge_edges(driver, origin.relation, origin.relation.type, rows)
+
+
+def _merge_scores(driver: neo4j.Driver, scores: pd.DataFrame, run: predictions.LiveRun) -> None:
+    driver.execute_query("MATCH ()-[edge:PREDICTED]->() DELETE edge")
+    rows = [
+        {"head": row.pop("head"), "tail": row.pop("tail"), "properties": row}
+        for row in scores.assign(run=run.run, model=run.model).to_dict("records")
+    ]
+    _merge_edges(driver, MIRNA_DISEASE, "PREDICTED", rows)
+
+
+def _read_records(driver: neo4j.Driver) -> HeteroData:
+    data, places = HeteroData(), {}
+    with driver.session() as session:
+        for kind, label in LABELS.items():
+            nodes = list(session.run(f"MATCH (node:{label}) RETURN node.id, node.name"))
+            data[kind].id, data[kind].name = [n[0] for n in nodes], [n[1] for n in nodes]
+            places[kind] = {key: place for place, key in enumerate(data[kind].id)}
+        for r in RELATIONS.values():
+            records = session.run(f"MATCH (head)-[:{r.type}]->(tail) RETURN head.id, tail.id")
+            pairs = [(places[r.head][head], places[r.tail][tail]) for head, tail in records]
+            data[r.head, r.type.lower(), r.tail].edge_index = torch.tensor(pairs).view(-1, 2).T
+    return data
