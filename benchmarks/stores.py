@@ -1,5 +1,6 @@
 """Loading, write-back and export, against the plain driver storing and reading the same."""
 
+from itertools import cycle
 from statistics import median
 
 import neo4j
@@ -22,8 +23,9 @@ _BATCH, _ROUNDS = 10_000, 4
 def compare(workspace: Workspace, _: str) -> None:
     parsed = datasets.read("zou", workspace.data, None)
     database, connection = workspace.database, workspace.database.connection
-    driver = neo4j.GraphDatabase.driver(connection.uri, auth=("neo4j", connection.password))
-    rows, run = _scores(parsed.contribution), predictions.LiveRun("20270102-030405-06", "m", {}, [])
+    driver = neo4j.GraphDatabase.driver(connection.uri, auth=("neo4j", connection.password), notifications_min_severity="OFF")
+    runs = cycle([_scores(parsed.contribution, seed) for seed in range(3)])
+    run = predictions.LiveRun("20270102-030405-06", "m", {}, [])
 
     def race(what, ours, theirs, before=lambda: None):
         """They take turns, and the first round only warms the server."""
@@ -32,6 +34,7 @@ def compare(workspace: Workspace, _: str) -> None:
         versus(what, ours, theirs)
 
     def swap() -> None:
+        rows = next(runs)
         database.write(lambda transaction: predictions.swap(transaction, MIRNA_DISEASE, run, rows))
 
     with driver:
@@ -46,16 +49,21 @@ def compare(workspace: Workspace, _: str) -> None:
             lambda: export.to_pyg(workspace),
             lambda: _read_records(driver),
         )
-        swap()
-        race(f"replacing {len(rows):,} predictions", swap, lambda: _merge_scores(driver, rows, run))
+        race(
+            "first write-back, likewise",
+            swap,
+            lambda: _merge_scores(driver, next(runs), run),
+            lambda: driver.execute_query("MATCH ()-[edge:PREDICTED]->() DELETE edge"),
+        )
+        race("later write-backs, likewise", swap, lambda: _merge_scores(driver, next(runs), run))
 
 
-def _scores(contribution: Contribution) -> pd.DataFrame:
-    """A hundred for each disease, mostly of the same well studied miRNAs, as a real run has."""
-    graph, random = contribution.graph(), np.random.default_rng(0)
-    fame = graph.edges[MIRNA_DISEASE]["head"].value_counts() ** 2
+def _scores(contribution: Contribution, seed: int) -> pd.DataFrame:
+    """A hundred for each disease. About four pairs in five are the same for another seed."""
+    graph, random = contribution.graph(), np.random.default_rng(seed)
+    famous = graph.edges[MIRNA_DISEASE]["head"].value_counts().index[:125]
     tails = graph.nodes["disease"].index
-    heads = [random.choice(fame.index, 100, False, fame / fame.sum()) for _ in tails]
+    heads = [random.choice(famous, 100, replace=False) for _ in tails]
     rows = pd.DataFrame({"head": np.concatenate(heads), "tail": tails.repeat(100)})
     rank = rows.groupby("tail").cumcount() + 1
     return rows.assign(

@@ -39,29 +39,47 @@ def live_runs(transaction: Transaction) -> dict[Relation, LiveRun]:
 
 
 def swap(transaction: Transaction, task: Relation, run: LiveRun, rows: pd.DataFrame) -> None:
-    """Replace a task's predictions with `rows`: `head`, `tail` and the `PROPERTIES`."""
-    transaction.rows(f"MATCH {pattern(task, 'PREDICTED')} WHERE {own('head', 'tail')} DELETE edge")
-    given = [name for name in PROPERTIES if rows[name].notna().any()]
-    columns = {name: rows[name].to_numpy() for name in ("head", *given)}
-    by_tail = [
-        {"tail": tail} | {name: values[places].tolist() for name, values in columns.items()}
-        for tail, places in rows.groupby("tail", observed=True).indices.items()
-    ]
-    values = ", ".join(f"{name}: row.{name}[i]" for name in given)
-    transaction.for_each(
-        by_tail,
-        f"""MATCH (tail:{LABELS[task.tail]} {{id: row.tail}})
-        UNWIND range(0, size(row.head) - 1) AS i
-        MATCH (head:{LABELS[task.head]} {{id: row.head[i]}})
-        CREATE (head)-[:PREDICTED {{{values}, run: $run, model: $model}}]->(tail)""",
-        run=run.run,
-        model=run.model,
+    """Replace a task's predictions with `rows`: `head`, `tail` and the `PROPERTIES`.
+
+    Most pairs stay from run to run, and rewriting an edge costs a quarter of replacing it.
+    """
+    [[heads, tails]] = transaction.rows(
+        f"""MATCH {pattern(task, "PREDICTED")} WHERE {own("head", "tail")}
+        RETURN collect(head.id), collect(tail.id)"""
     )
+    stored = pd.DataFrame({"head": heads, "tail": tails}, dtype="str")
+    old, new = (pd.MultiIndex.from_frame(t[["head", "tail"]].astype("str")) for t in (stored, rows))
+    given = [name for name in PROPERTIES if rows[name].notna().any()]
+    stays, rows = new.isin(old), rows[["head", "tail", *given]]
+    values = ", ".join(f"{name}: row.{name}[i]" for name in PROPERTIES)
+    values = f"{{{values}, run: $run, model: $model}}"
+    tail, head = f"(tail:{LABELS[task.tail]} {{id: row.tail}})", LABELS[task.head]
+    listed = f"""MATCH {tail}<-[edge:PREDICTED]-(head:{head})
+        WITH row, edge, row.head[head.id] AS i WHERE i IS NOT NULL"""
+    created = f"""MATCH {tail} UNWIND keys(row.head) AS key
+        MATCH (head:{head} {{id: key}}) WITH *, row.head[key] AS i
+        CREATE (head)-[:PREDICTED {values}]->(tail)"""
+    for pairs, statement in (
+        (stored[~old.isin(new)], f"{listed} DELETE edge"),
+        (rows[stays], f"{listed} SET edge += {values}"),
+        (rows[~stays], created),
+    ):
+        transaction.for_each(_by_tail(pairs), statement, run=run.run, model=run.model)
     transaction.rows(
         "MERGE (record:Mirlink {id: $key}) SET record:MirlinkRun, record += $run",
         key=f"run:{task}",
         run={**vars(run), "task": task.name, "facts": json.dumps(run.facts)},
     )
+
+
+def _by_tail(pairs: pd.DataFrame) -> list[dict[str, Any]]:
+    """For each tail a list for each column, and as `head` each head's place in those lists."""
+    columns = {name: pairs[name].to_numpy() for name in pairs.columns.drop("tail")}
+    return [
+        {name: values[places].tolist() for name, values in columns.items()}
+        | {"tail": tail, "head": {key: i for i, key in enumerate(columns["head"][places])}}
+        for tail, places in pairs.groupby("tail", observed=True).indices.items()
+    ]
 
 
 def ranking(

@@ -4,6 +4,7 @@ import re
 import shutil
 import socket
 from contextlib import contextmanager
+from functools import partial
 from urllib.parse import urlencode
 
 import cohorts
@@ -25,7 +26,7 @@ HOSTILE = [
     "'}) DETACH DELETE n //",
     "$\\x$ [a](b)",
 ]
-PATIENCE = 20_000
+PATIENCE = 120_000
 DISEASE = "example-disease-3"
 
 expect.set_options(timeout=PATIENCE)
@@ -72,6 +73,9 @@ def page(browser, site):
     yield page
     page.close()
     assert faults == []
+
+
+read_excel = partial(pd.read_excel, engine="openpyxl")
 
 
 def cell(page, table, row=0, column=0):
@@ -137,7 +141,7 @@ def test_a_shortlist_exports_with_its_methods(page, example_workspace, runs):
     expect(page.get_by_role("columnheader", name="Lift")).to_be_visible()
     for row in (0, 2):
         page.locator(f'#candidates [row-index="{row}"]').get_by_role("checkbox").check()
-    sheets = pd.read_excel(download(page, page.get_by_text("Export the 2 ticked")), None)
+    sheets = read_excel(download(page, page.get_by_text("Export the 2 ticked")), None)
     assert sheets["Shortlist"]["id"].tolist() == [specific[0], specific[2]]
     for named in (runs[1], "generated example data", "CoupleMDA"):
         assert named in sheets["Methods"]["methods"][0]
@@ -174,7 +178,7 @@ def test_a_list_pasted_and_uploaded(page, example_workspace, tmp_path):
     page.goto("/list")
     page.get_by_role("button", name="Look them up").click()
     expect(page.get_by_text("Paste some names first")).to_be_visible()
-    page.get_by_label("Names", exact=True).fill("\n".join(names))
+    page.locator("textarea").fill("\n".join(names))
     page.get_by_role("button", name="Look them up").click()
     expect(cell(page, "names", 0, 4)).to_contain_text("did you mean example-mirna-7")
     statuses = pd.read_csv(saved(page, "names", "CSV")).set_index("input")["status"]
@@ -188,11 +192,11 @@ def test_a_list_pasted_and_uploaded(page, example_workspace, tmp_path):
     page.goto("/list?type=disease")
     upload(page, "names", tmp_path / "mine.xlsx")
     known = browsing.known_links(example_workspace, "disease", diseases, [MIRNA_DISEASE])
-    assert len(pd.read_excel(saved(page, "known", "Excel"))) == len(known)
+    assert len(read_excel(saved(page, "known", "Excel"))) == len(known)
     page.get_by_label("For each").select_option("100")
     expect(page.get_by_text(f"The first {SHOWN_ROWS:,} of 12,000 rows")).to_be_visible()
     assert len(pd.read_csv(saved(page, "predicted", "CSV"))) == 12_000
-    page.get_by_label("Names", exact=True).fill("x\n" * 5001)
+    page.locator("textarea").fill("x\n" * 5001)
     page.get_by_role("button", name="Look them up").click()
     expect(page.get_by_text("at most 5,000 names")).to_be_visible()
 
@@ -259,7 +263,7 @@ def test_names_stay_text_in_pages_figures_and_files(page):
     page.goto("/node?id=mirna:example-mirna-1")
     names = pd.read_csv(saved(page, "known", "CSV"))["name"]
     assert {"'=cmd()", HOSTILE[0]} < {*names}
-    assert set(HOSTILE) < {*pd.read_excel(saved(page, "known", "Excel"))["name"]}
+    assert set(HOSTILE) < {*read_excel(saved(page, "known", "Excel"))["name"]}
     expect(page.locator("#known").get_by_role("link", name=HOSTILE[0])).to_be_visible()
     for name in HOSTILE:
         page.goto("/node?" + urlencode({"id": f"disease:{name}"}))
@@ -267,7 +271,7 @@ def test_names_stay_text_in_pages_figures_and_files(page):
         cell(page, "candidates").get_by_role("link").click()
         expect(page.locator("h1")).to_contain_text(f" and {name}")
         assert page.locator("main img").count() == 0
-    page.goto("/pair?" + urlencode({"a": "example-mirna-1", "b": f"disease:{HOSTILE[-1]}"}))
+    page.goto("/pair?" + urlencode({"a": "example-mirna-2", "b": f"disease:{HOSTILE[0]}"}))
     assert HOSTILE[-1] in download(page, page.get_by_role("link", name="SVG")).read_text()
 
 

@@ -522,14 +522,23 @@ def test_what_training_knew_of_a_subtype_confirms_nothing(small, save):
     """The first seven miRNAs are known for stroke, a subtype of the disease that is asked for."""
     path = save("miRNA,disease\nmiR-122,cerebrovascular disorders\n")
     loading.load_file(small, path, parsing.FileOptions("mirna-disease", "wider"))
-    loading.load_file(small, save("child,parent\nstroke,cerebrovascular disorders\n"), parsing.FileOptions("is-a", "wider"))
+    loading.load_file(
+        small,
+        save("child,parent\nstroke,cerebrovascular disorders\n"),
+        parsing.FileOptions("is-a", "wider"),
+    )
     try:
         training.train(small, training.TrainOptions(model="popularity"))
         own = save("miRNA,disease\nmiR-21,stroke\nmiR-31,stroke\n")
-        found = studying.validate(small, "cerebrovascular disorders", [own], ValidateOptions(2)).table
+        found = studying.validate(
+            small, "cerebrovascular disorders", [own], ValidateOptions(2)
+        ).table
     finally:
         loading.remove_source(small, "wider")
-    assert found[["mirna", "confirmed"]].to_numpy().tolist() == [["hsa-mir-31", True], ["hsa-mir-96", False]]
+    assert found[["mirna", "confirmed"]].to_numpy().tolist() == [
+        ["hsa-mir-31", True],
+        ["hsa-mir-96", False],
+    ]
 
 
 def test_a_disease_that_a_source_lacks_is_not_covered(small, cli):
