@@ -23,7 +23,9 @@ _BATCH, _ROUNDS = 10_000, 4
 def compare(workspace: Workspace, _: str) -> None:
     parsed = datasets.read("zou", workspace.data, None)
     database, connection = workspace.database, workspace.database.connection
-    driver = neo4j.GraphDatabase.driver(connection.uri, auth=("neo4j", connection.password), notifications_min_severity="OFF")
+    driver = neo4j.GraphDatabase.driver(
+        connection.uri, auth=("neo4j", connection.password), notifications_min_severity="OFF"
+    )
     runs = cycle([_scores(parsed.contribution, seed) for seed in range(3)])
     run = predictions.LiveRun("20270102-030405-06", "m", {}, [])
 

@@ -1,5 +1,6 @@
 """The `mirlink` command, and the one place where its errors become messages."""
 
+import gc
 import logging
 import sys
 
@@ -42,6 +43,8 @@ def mirlink() -> None:
 
 
 def main() -> None:
+    # Loads and exports make millions of small objects, none in a cycle.
+    gc.set_threshold(100_000)
     notices = logging.getLogger("mirlink")
     notices.addHandler(logging.StreamHandler())
     notices.setLevel(logging.INFO)

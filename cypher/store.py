@@ -5,10 +5,11 @@ An edge's `evidence` is the record, one tab-separated `Evidence` to an entry; it
 node while it has an edge or a source lists it.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Any
 
 import pandas as pd
 
@@ -170,12 +171,11 @@ def _replace_evidence(
         replaced = {origin.source for origin in said}
         new = {pair: {e for e in old[pair] if e.source not in replaced} for pair in old}
         for pairs in said.values():
-            for pair, entries in pairs.items():
-                new.setdefault(pair, set()).update(entries)
-        differing = {pair: new[pair] for pair in sorted(new) if new[pair] != old.get(pair)}
+            new |= {p: entries | new[p] if p in new else entries for p, entries in pairs.items()}
+        differing = {pair: entries for pair, entries in new.items() if entries != old.get(pair)}
         _write_edges(transaction, relation, differing, element_ids)
 
-        touched = Counter(e.source for p in differing for e in new[p] ^ old.get(p, set()))
+        touched = {e.source for p in differing for e in (new[p] ^ old[p] if p in old else new[p])}
         for origin, pairs in said.items():
             before = {p for p in old if any(e.source == origin.source for e in old[p])}
             added, removed = len(pairs.keys() - before), len(before - {*pairs})
@@ -190,32 +190,43 @@ def _write_edges(
     element_ids: Mapping[Pair, str],
 ) -> None:
     by_element = "MATCH ()-[edge]->() WHERE elementId(edge) = row[0]"
-    by_ends = (
-        f"MATCH (head:{LABELS[relation.head]} {{id: row[0]}}) "
-        f"MATCH (tail:{LABELS[relation.tail]} {{id: row[1]}})"
-    )
     stored = [(element_ids[pair], edges[pair]) for pair in edges if pair in element_ids]
-    created = [(*pair, edge_properties(edges[pair])) for pair in edges if pair not in element_ids]
+    created = defaultdict(list)
+    for pair, entries in edges.items():
+        if pair not in element_ids:
+            created[pair[1]].append([pair[0], edge_properties(entries)])
     transaction.for_each([[e] for e, entries in stored if not entries], f"{by_element} DELETE edge")
     transaction.for_each(
         [[element, edge_properties(entries)] for element, entries in stored if entries],
         f"{by_element} SET edge += row[1]",
     )
-    transaction.for_each(
-        created, f"{by_ends} CREATE (head)-[edge:{relation.type}]->(tail) SET edge = row[2]"
-    )
+    create_edges(transaction, relation, relation.type, [[*group] for group in created.items()])
     if created and relation in TASKS.values():
         transaction.rows(
             f"MATCH {pattern(relation)} MATCH (head)-[predicted:PREDICTED]->(tail) DELETE predicted"
         )
 
 
+def create_edges(
+    transaction: Transaction, relation: Relation, edge_type: str, by_tail: list[list[Any]]
+) -> None:
+    """From each tail's id and its list of `[head's id, properties]`."""
+    transaction.for_each(
+        by_tail,
+        f"""MATCH (tail:{LABELS[relation.tail]} {{id: row[0]}})
+        UNWIND row[1] AS link
+        MATCH (head:{LABELS[relation.head]} {{id: link[0]}})
+        CREATE (head)-[edge:{edge_type}]->(tail) SET edge = link[1]""",
+    )
+
+
 def edge_properties(entries: Collection[Evidence]) -> dict[str, object]:
+    sources, pmids, _, _, arms = zip(*entries, strict=True)
     return {
-        "evidence": ["\t".join(entry) for entry in sorted(entries)],
-        "sources": sorted({entry.source for entry in entries}),
-        "pmids": sorted({int(entry.pmid) for entry in entries if entry.pmid}),
-        "arms": sorted({entry.arm for entry in entries if entry.arm}) or None,
+        "evidence": sorted(map("\t".join, entries)),
+        "sources": sorted({*sources}),
+        "pmids": sorted(map(int, {*pmids} - {""})),
+        "arms": sorted({*arms} - {""}) or None,
     }
 
 
