@@ -87,8 +87,15 @@ class Links:
         return np.asarray(self.matrix[:, tails].toarray() > 0)
 
 
-def adjacency(heads: Indices, tails: Indices, shape: tuple[int, int], symmetric: bool) -> csr_array:
-    matrix = csr_array((np.ones(len(heads), np.float32), (heads, tails)), shape)
+def adjacency(
+    heads: Indices,
+    tails: Indices,
+    shape: tuple[int, int],
+    symmetric: bool,
+    weights: NDArray[np.floating] | None = None,
+) -> csr_array:
+    values = np.ones(len(heads)) if weights is None else weights
+    matrix = csr_array((values.astype(np.float32), (heads, tails)), shape)
     return matrix.maximum(matrix.T).tocsr() if symmetric else matrix
 
 
