@@ -13,16 +13,18 @@ import pandas as pd
 from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
+from torch import Tensor
 
 from mirlink.gnn.data import Indices
-from mirlink.gnn.network import Network
+from mirlink.gnn.network import Hop, Network
 
 T = TypeVar("T")
 Similarity = NDArray[np.float32]
+Measure = Callable[[Network, str], Similarity]
 
 MAX_LANDMARKS = 1000
 _SEMANTIC_DECAY = 0.5
@@ -45,6 +47,26 @@ def lasting(compute: Callable[[Network, str], T]) -> Callable[[Network, str], T]
         return network.remember((compute, kind), lambda: compute(network, kind))
 
     return kept
+
+
+def to_others(network: Network, kind: str, measure: Measure, power: int = 1) -> Tensor:
+    """A power of a similarity that needs no links, as weights for all landmarks but oneself."""
+
+    def compute() -> Tensor:
+        weights = network.tensor(measure(network, kind)) ** power
+        return without_self(weights * (weights > 1e-6), landmarks(network, kind))
+
+    return network.remember((to_others, kind, measure, power), compute)
+
+
+def without_self(table: Tensor, chosen: Indices) -> Tensor:
+    """Sets each landmark's entry for itself to 0, in place."""
+    table[chosen, np.arange(len(chosen))] = 0
+    return table
+
+
+def products(vectors: csr_array, chosen: Indices) -> Similarity:
+    return np.asarray((vectors @ vectors[chosen].T).toarray(), np.float32)
 
 
 def profiles(network: Network, kind: str) -> csr_array:
@@ -112,26 +134,56 @@ def intrinsic(network: Network, kind: str) -> Similarity:
     )
 
 
-@lasting
+def twin(network: Network, kind: str) -> Similarity:
+    """Names of one term, as a paper's dataset has them."""
+    return _shared_labels(network, kind, _column(network, kind, "term"))
+
+
+def namesake(network: Network, kind: str) -> Similarity:
+    """miR-29a, miR-29b and their family node, which has no sequence to compare."""
+    numbers = _column(network, kind, "term").str.extract(r"([a-z]+-\d+)", expand=False)
+    return _shared_labels(network, kind, numbers.fillna(""))
+
+
+def seed(network: Network, kind: str) -> Similarity:
+    """Bases 2 to 8, which decide a miRNA's targets."""
+    return _shared_labels(network, kind, _column(network, kind, "sequence").str[1:8])
+
+
 def family(network: Network, kind: str) -> Similarity:
-    return _shared_words(network, kind, _column(network, kind, "family"), token_pattern=r"\S+")
+    return _shared_labels(network, kind, _column(network, kind, "family"))
 
 
-@lasting
 def cluster(network: Network, kind: str) -> Similarity:
     """Neighbours in the genome are transcribed, and so reported, together."""
-    return _shared_words(network, kind, _column(network, kind, "clusters"), token_pattern=r"\S+")
+    return _shared_labels(network, kind, _column(network, kind, "clusters"))
 
 
 @lasting
-def name(network: Network, kind: str) -> Similarity:
-    return _shared_words(network, kind, network.nodes[kind]["name"], token_pattern=r"\w+")
+def meaning(network: Network, kind: str) -> Similarity:
+    """The mean of three views of a disease: its ancestors, its spelling and its definition."""
+    nodes = network.nodes[kind]
+    texts = nodes["name"] + " " + _column(network, kind, "description")
+    views = [
+        _tf_idf(nodes["ancestors"], analyzer=list),
+        _tf_idf(nodes["name"], analyzer="char_wb", ngram_range=(4, 5)),
+        _tf_idf(texts, stop_words="english", sublinear_tf=True),
+    ]
+    return products(hstack(views, format="csr") / np.sqrt(len(views)), landmarks(network, kind))
 
 
-@lasting
-def text(network: Network, kind: str) -> Similarity:
-    texts = network.nodes[kind]["name"] + " " + _column(network, kind, "description")
-    return _shared_words(network, kind, texts, stop_words="english", sublinear_tf=True)
+def branch(network: Network, kind: str) -> Similarity:
+    """Shared ancestors, of which the broadest count most: above all, cancer or not."""
+    held, chosen = _contributions(network, kind).sign(), landmarks(network, kind)
+    return products(normalize(held * held[chosen].sum(axis=0)[None, :]), chosen)
+
+
+def partners(network: Network, hop: Hop) -> Similarity:
+    """Shared partners in a side relation, of which the rare count most."""
+    matrix, chosen = network.matrix(hop), landmarks(network, hop.start)
+    vectors = csr_array(matrix * np.log1p(len(chosen) / (1 + matrix[chosen].sum(axis=0)))[None, :])
+    lengths = np.sqrt((vectors * vectors).sum(axis=1)) + 3
+    return products(csr_array(vectors / lengths[:, None]), chosen)
 
 
 def _column(network: Network, kind: str, attribute: str) -> "pd.Series[str]":
@@ -139,14 +191,17 @@ def _column(network: Network, kind: str, attribute: str) -> "pd.Series[str]":
     return nodes[attribute] if attribute in nodes else pd.Series("", nodes.index)
 
 
-def _shared_words(
-    network: Network, kind: str, texts: "pd.Series[str]", **options: object
-) -> Similarity:
-    """The cosine of TF-IDF vectors."""
-    vectors = TfidfVectorizer(dtype=np.float32, **options).fit_transform([*texts, "placeholder"])[
-        :-1
-    ]
-    return np.asarray((vectors @ vectors[landmarks(network, kind)].T).toarray())
+def _shared_labels(network: Network, kind: str, labels: "pd.Series[str]") -> Similarity:
+    """1 where two nodes have a label in common. Spaces part a node's labels."""
+    return np.sign(products(_tf_idf(labels, analyzer=str.split), landmarks(network, kind)))
+
+
+def _tf_idf(documents: "pd.Series[str]", **options: object) -> csr_array:
+    # The placeholder keeps the vocabulary from being empty.
+    vectors = TfidfVectorizer(dtype=np.float32, **options).fit_transform(
+        [*documents, "placeholder"]
+    )
+    return csr_array(vectors[:-1])
 
 
 @lasting

@@ -17,10 +17,13 @@ from mirlink.core.schema import BIOLOGICAL
 from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import Links
-from mirlink.gnn.models import metapath_encoder, pair_features
+from mirlink.gnn.models import metapath_encoder, pair_features, rivals
 from mirlink.gnn.models.base import ColumnModel, Config, Step
 from mirlink.gnn.models.couplemda import Branch, CoupleConfig
+from mirlink.gnn.models.evidence import Block, Evidence
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv, rows
+from mirlink.gnn.models.likeness import Likeness
+from mirlink.gnn.models.neighbours import Neighbourhood, NeighbourMessages
 from mirlink.gnn.network import Network
 
 _PAST = (0.5, 0.93)
@@ -31,7 +34,6 @@ _COLD_DEGREE = 150
 """Only a tail with fewer links is ever hidden whole, and its links then count for less."""
 _COLD_WEIGHT = 0.3
 _SAMPLED_TAILS = 256
-_SAMPLED_HEADS = 600
 _IMPOSSIBLE = -1e4
 
 
@@ -46,10 +48,13 @@ class MirlinkConfig(Config):
     seeds: int = 4
     """The number of pair networks, each with its own start and its own resample of the tails."""
     width: int = 16
+    channels: int = 6
+    """The number of ways to weigh a head's neighbours, for each of the two kinds of message."""
     hidden_share: float = 0.12
     cold_share: float = 0.06
     encoder: bool = True
     paths: bool = True
+    neighbours: bool = True
     regression: bool = True
     similarity: bool = True
     relations: bool = True
@@ -58,8 +63,9 @@ class MirlinkConfig(Config):
 
 @dataclass(frozen=True)
 class Encoding:
-    network: Network
-    structure: pair_features.Structure
+    likeness: Likeness
+    spreads: list[pair_features.Spread]
+    around: Neighbourhood
     ends: list[Tensor]
     """For heads and for tails, [nodes, features]."""
     vectors: list[Tensor]
@@ -105,54 +111,73 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
     defaults = MirlinkConfig()
     variants: ClassVar = {
         f"-{part}": {part: False}
-        for part in ("encoder", "paths", "regression", "similarity", "relations", "forward")
+        for part in (
+            "encoder",
+            "paths",
+            "neighbours",
+            "regression",
+            "similarity",
+            "relations",
+            "forward",
+        )
     }
-    batch_pairs = 8192
+    batch_pairs = 4096
 
     resample: Tensor
 
     def __init__(self, network: Network, config: MirlinkConfig) -> None:
         super().__init__(network, config)
         network, seeds, width = self._in_view(network), config.seeds, config.width
-        self.paths = walks.explaining(network) if config.paths else []
+        paths = walks.explaining(network) if config.paths else []
+        self.paths = [path for path in paths if network.task not in path.relations]
         self.encoder = (
             MetapathEncoder(network, width).to(network.device) if config.encoder else None
         )
         with torch.no_grad():
             state = self.encode(network)
-        head_features, tail_features = (end.shape[1] for end in state.ends)
-        self.of_pair = SeedLinear(
-            seeds, len(state.structure.spreads) + len(self.paths) + config.encoder, width
+        self.messages = (
+            NeighbourMessages(state.around, config.channels) if config.neighbours else None
         )
-        self.of_head = SeedLinear(seeds, head_features, width)
-        self.of_tail = SeedLinear(seeds, tail_features, width)
+        learnt = config.encoder + config.neighbours * 2 * config.channels
+        self.of_pair = SeedLinear(seeds, 1 + len(state.spreads) + bool(self.paths) + learnt, width)
+        self.of_head, self.of_tail = (SeedLinear(seeds, end.shape[1], width) for end in state.ends)
         self.deeper = SeedLinear(seeds, width, width)
-        self.gate = SeedLinear(seeds, tail_features, width)
-        self.out = nn.Parameter(torch.randn(seeds, 1, width) * 0.1)
-        self.popularity = nn.Parameter(torch.full((seeds, 1, 1), 2.0))
+        self.out = nn.Parameter(torch.randn(seeds, width, 1) * 0.05)
+        self.popularity = nn.Parameter(torch.full((seeds, 1), 2.0))
         weights = torch.empty(network.links.shape[1], seeds).exponential_().sqrt()
         self.register_buffer("resample", weights, persistent=False)
 
     def encode(self, network: Network) -> Encoding:
-        network = self._in_view(network)
+        network, config = self._in_view(network), self.config
+        evidence = Evidence(network)
+        alike = Likeness(evidence, config.similarity)
         vectors = self.encoder(network) if self.encoder else []
         ends = [
             torch.cat(
-                [pair_features.node_features(network, of_heads), *vectors[side : side + 1]], dim=1
+                [pair_features.node_features(evidence, of_heads), *vectors[side : side + 1]], dim=1
             )
             for side, of_heads in enumerate((True, False))
         ]
-        structure = pair_features.structure(network, self.config.regression, self.config.similarity)
-        return Encoding(network, structure, ends, vectors)
+        spreads = pair_features.spreads(alike, config.regression, config.similarity)
+        return Encoding(alike, spreads, Neighbourhood.of(alike, config.regression), ends, vectors)
 
     def columns(self, network: Network, state: Encoding, tails: Indices) -> Tensor:
         return self.members(network, state, tails).mean(dim=0)
 
     def members(self, network: Network, state: Encoding, tails: Indices) -> Tensor:
         size = network.links.shape[0]
-        logits = self._logits(state, np.arange(size), tails)
-        rivals = logits.masked_fill(network.tensor(network.links.columns(tails)), _IMPOSSIBLE)
-        return logits - rivals.logsumexp(dim=1, keepdim=True) + float(np.log(size))
+        features, (head, tail) = self._features(state, np.arange(size), tails), state.ends
+        head_part, tail_parts = self.of_head(head)[:, None], self.of_tail(rows(tail, tails))
+        step, blocks = max(self.batch_pairs // size, 1), []
+        for block, tail_part in zip(
+            features.split(step, 1), tail_parts.split(step, 1), strict=True
+        ):
+            ends = head_part + tail_part[:, :, None]
+            blocks.append(self._judge(block.flatten(1), ends.flatten(1, 2)))
+        logits: Tensor = torch.cat(blocks, dim=1).unflatten(1, (len(tails), size)).mT
+        logits += (self.popularity * head[:, 0])[:, :, None]
+        unknown = logits.masked_fill(network.tensor(network.links.columns(tails)), _IMPOSSIBLE)
+        return logits - unknown.logsumexp(dim=1, keepdim=True) + float(np.log(size))
 
     def steps(self, network: Network, random: np.random.Generator) -> Iterator[Step]:
         """Each hides later links, or a random share, and all links of a few tails."""
@@ -179,27 +204,28 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
     def loss(
         self, network: Network, state: Encoding, hidden: Links, random: np.random.Generator
     ) -> Tensor:
-        """A softmax over each tail's heads, of which the little studied are only sampled."""
-        visible = network.links
+        """A softmax over each tail's heads, of which only a sample is scored."""
         tails = np.sort(random.permutation(np.unique(hidden.tails))[:_SAMPLED_TAILS])
-        wanted, fame = hidden.columns(tails), visible.head_degrees + 2
-        chance = np.minimum(_SAMPLED_HEADS * fame / fame.sum(), 1)
-        sampled = random.random(len(chance)) < chance
-        [heads] = np.nonzero(sampled | wanted.any(axis=1))
-        logits = self._logits(state, heads, tails)
-        is_rival = sampled[heads, None] & ~(wanted | visible.columns(tails))[heads]
-        stands_for = network.tensor(np.where(is_rival, -np.log(chance[heads, None]), _IMPOSSIBLE))
-        rivals = (logits + stands_for).logsumexp(dim=1).T  # [tails, seeds]
-        row, column = np.nonzero(wanted[heads])
-        losses = softplus(
-            rows(rivals, column) - rows(logits.flatten(1).T, row * len(tails) + column)
+        contest = rivals.draw(network.links, hidden, tails, random)
+        won, winners = contest.winners
+        of_tails = np.r_[won, np.arange(len(tails)).repeat(contest.rivals.shape[1])]
+        of_heads = np.r_[winners, contest.rivals.ravel()]
+        logits = self._logits(state, contest.heads, tails, of_heads, of_tails).T  # [pairs, seeds]
+        stands_for = network.tensor(contest.stands_for[..., None]).log().clamp(min=_IMPOSSIBLE)
+        against = (logits[len(won) :].unflatten(0, contest.rivals.shape) + stands_for).logsumexp(
+            dim=1
         )
-        weights = network.tensor(np.where(visible.tail_degrees[tails[column]] > 0, 1, _COLD_WEIGHT))
-        return (losses * self.resample[tails[column]] * weights[:, None]).mean()
+        losses = softplus(rows(against, won) - logits[: len(won)])
+        weights = np.where(network.links.tail_degrees[tails[won]] > 0, 1, _COLD_WEIGHT)
+        return (losses * self.resample[tails[won]] * network.tensor(weights[:, None])).mean()
 
     def merit(self, network: Network, state: Encoding, validation: Links) -> float:
-        """The mean logit of the validation links, which is their log likelihood against chance."""
-        return float(self.decode(network, state, validation.heads, validation.tails).mean())
+        """Minus the loss, over all heads: a link does not compete with its tail's other links."""
+        tails, column = np.unique(validation.tails, return_inverse=True)
+        logits = self.columns(network, state, tails)
+        taken = network.tensor(network.links.columns(tails) | validation.columns(tails))
+        against = logits.masked_fill(taken, _IMPOSSIBLE).logsumexp(dim=0)
+        return -float(softplus(against[column] - logits[validation.heads, column]).mean())
 
     def _in_view(self, network: Network) -> Network:
         if self.config.relations:
@@ -208,24 +234,33 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
             network, side={r: edges for r, edges in network.side.items() if r not in BIOLOGICAL}
         )
 
-    def _logits(self, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
-        """[seeds, heads, tails]."""
-        features = pair_features.of_pairs(state.network, state.structure, self.paths, heads, tails)
+    def _features(self, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
+        """[features, tails, heads]."""
+        evidence = state.likeness.evidence
+        features = pair_features.of_pairs(evidence, state.spreads, self.paths, heads, tails)
         if state.vectors:
             features.append(rows(state.vectors[1], tails) @ rows(state.vectors[0], heads).T)
+        groups = [feature[None] for feature in features]
+        if self.messages:
+            landmarks = Block(evidence, state.likeness.landmarks, tails)
+            groups.append(self.messages(state.around, landmarks, heads))
+        return torch.cat(groups)
+
+    def _logits(
+        self, state: Encoding, heads: Indices, tails: Indices, of_heads: Indices, of_tails: Indices
+    ) -> Tensor:
+        """[seeds, pairs], for the pairs at these places among the heads and the tails."""
+
+        def pick(table: Tensor, places: Indices) -> Tensor:
+            return table.index_select(1, torch.as_tensor(places, device=table.device))
+
         head, tail = rows(state.ends[0], heads), rows(state.ends[1], tails)
-        stacked = (
-            torch.stack(features, dim=2) if features else head.new_zeros(len(tails), len(heads), 0)
-        )
-        head_part, out = self.of_head(head)[:, None], self.out * (1 + self.gate(tail).tanh())
-        step, blocks = max(self.batch_pairs // len(heads), 1), []
-        for block, tail_part, weights in zip(
-            stacked.split(step), self.of_tail(tail).split(step, 1), out.split(step, 1), strict=True
-        ):
-            hidden = self.of_pair(block.flatten(0, 1)).unflatten(1, block.shape[:2])
-            hidden = silu(
-                hidden + head_part + tail_part[:, :, None]
-            )  # [seeds, tails, heads, width]
-            hidden = hidden + silu(self.deeper(hidden.flatten(1, 2))).view_as(hidden)
-            blocks.append((hidden @ weights[..., None])[..., 0])
-        return torch.cat(blocks, dim=1).transpose(1, 2) + self.popularity * head[:, :1]
+        features = self._features(state, heads, tails).flatten(1)
+        ends = pick(self.of_head(head), of_heads) + pick(self.of_tail(tail), of_tails)
+        logits = self._judge(pick(features, of_tails * len(heads) + of_heads), ends)
+        return logits + pick(self.popularity * head[:, 0], of_heads)
+
+    def _judge(self, features: Tensor, ends: Tensor) -> Tensor:
+        """From [features, pairs] and [seeds, pairs, width] to [seeds, pairs]."""
+        hidden = silu(self.of_pair(features.T) + ends)
+        return ((hidden + silu(self.deeper(hidden))) @ self.out)[..., 0]
