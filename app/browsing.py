@@ -17,7 +17,6 @@ from mirlink.core.schema import (
     MIRNA_DISEASE,
     RELATIONS,
     TASKS,
-    TOP_FOR_HEAD,
     TOP_FOR_TAIL,
     Node,
     Relation,
@@ -107,10 +106,15 @@ def known_links(
 
 def predicted_links(workspace: Workspace, kind: str, keys: list[str], top: int) -> pd.DataFrame:
     """The best PREDICTED edges of each of the nodes with these ids."""
-    # Past these places a node has only the edges that are on its partners' lists.
     task = task_of(kind)
-    top = min(top, TOP_FOR_HEAD if kind == task.head else TOP_FOR_TAIL)
-    return workspace.database.read(lambda t: ranking(t, task, kind, keys, top))
+
+    def work(transaction: Transaction) -> pd.DataFrame:
+        # Past these places a node has only the edges that are on its partners' lists.
+        run = live_run(transaction, task)
+        places = run.facts["head_top"] if run and kind == task.head else TOP_FOR_TAIL
+        return ranking(transaction, task, kind, keys, min(top, places))
+
+    return workspace.database.read(work)
 
 
 def relations_of(kind: str) -> list[Relation]:

@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import psutil
 from safetensors.torch import save
 
-from mirlink.core import disk
+from mirlink.core import disk, limits
 from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.core.snapshot import Snapshot
@@ -92,6 +93,7 @@ def learn(
     """The folder is complete or absent. `live` is the record of the run to be held against."""
     graph, task, seed = snapshot.graph, options.task, options.seed
     recipe, device = models.recipe(options.model), choose_device(options.device)
+    limits.require_trainable(sum(map(len, graph.edges.values())), psutil.virtual_memory().total)
     benchmark = Benchmark(graph, task)
     protocol = protocols.most_realistic(benchmark)
     split = protocols.PROTOCOLS[protocol](benchmark, seed)
@@ -121,7 +123,7 @@ def learn(
     with disk.drafted(folder) as draft:
         draft.mkdir()
         run = Run(draft)
-        _write_scores(run, scorer, calibrated, seed)
+        extent = _write_scores(run, scorer, calibrated, seed)
         _write_test(run, trials, protocol, seed)
         recovery = pd.concat(
             calibration.recovery(t.standings, t.scorer.network.links).assign(model=key)
@@ -143,6 +145,7 @@ def learn(
                 "recovery": json.loads(recovery.to_json(orient="records")),
                 "calibration": asdict(calibrated),
                 "metapath_weights": attribution.metapath_weights(scorer, seed),
+                **extent,
                 "epochs": trial.fit.best_epoch,
                 "history": [asdict(epoch) for epoch in trial.fit.history],
                 "finished_at": datetime.now(UTC).isoformat(timespec="milliseconds"),
@@ -157,14 +160,22 @@ def settings(options: TrainOptions) -> dict[str, Any]:
     return {"model": recipe.name, "config": asdict(recipe.config), "seed": options.seed}
 
 
-def _write_scores(run: Run, scorer: Scorer, calibrated: calibration.Calibration, seed: int) -> None:
+def _write_scores(
+    run: Run, scorer: Scorer, calibrated: calibration.Calibration, seed: int
+) -> dict[str, Any]:
+    """Returns how many places of each head are published, and any limit on the heads ranked."""
     log.info("Scoring all pairs")
     network = scorer.network
     run.weights.write_bytes(save(scorer.model.state_dict()))
-    shortlist = Shortlist(network.nodes[network.task.tail].index[network.links.tail_degrees == 0])
+    shortlist = Shortlist(network.links.shape[0], network.links.tail_degrees)
     run.write_table("scores", map(shortlist.sift, ranking.tables(scorer, calibrated)))
     run.write_table("shortlist", [shortlist.rows()])
     run.write_table("null", [attribution.null_distributions(network, seed)])
+    heads, contenders = network.links.shape[0], len(network.links.contenders)
+    return {
+        "head_top": shortlist.head_top,
+        "contenders": contenders if contenders < heads else None,
+    }
 
 
 def _write_test(run: Run, trials: dict[str, Trial], protocol: str, seed: int) -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from mirlink import naming, runs, trust
 from mirlink.core.errors import InputError
-from mirlink.core.schema import TOP_FOR_HEAD, Relation, task_of
+from mirlink.core.schema import Relation, task_of
 from mirlink.cypher import export, nodes
 from mirlink.cypher.database import Transaction, sides
 from mirlink.cypher.predictions import LiveRun
@@ -33,7 +33,7 @@ def predict(
 
     run, known, advice = workspace.database.read(work)
     files = runs.named(workspace, run.run)
-    rows = files.table("shortlist", **{side: node.id}).nlargest(TOP_FOR_HEAD, "score")
+    rows = files.table("shortlist", **{side: node.id}).nlargest(run.facts["head_top"], "score")
     # A head's scores are spread over the whole file, but its best few are on the shortlist.
     if side == "tail" or specific or (~rows[other].isin(known)).sum() < top:
         rows = files.table("scores", **{side: node.id})

@@ -38,6 +38,11 @@ def advice(transaction: Transaction, run: LiveRun, node: Node) -> list[str]:
             f"Cold start: no {partner} is known for {node.name}, so this ranking rests on what "
             "else is known of it, and leans on popularity."
         )
+    if contenders := run.facts["contenders"]:
+        lines.append(
+            f"On a graph this large, most {spelled(task.tail)}s are ranked only among the "
+            f"{contenders:,} best studied {spelled(task.head)}s."
+        )
     peers = {row["model"]: row for row in run.facts["recovery"] if _covers(row, known)}
     if node.type == task.tail and peers:
         ours, baseline = peers[run.model], peers["popularity"]

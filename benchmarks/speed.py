@@ -6,6 +6,7 @@ Each part has a workspace of its own. `algebra` and `rivals` need `pip install '
 """
 
 import argparse
+import gc
 import json
 import tempfile
 from dataclasses import replace
@@ -112,6 +113,7 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--device", default="cpu")
     arguments = parser.parse_args()
+    gc.set_threshold(100_000)  # As the command line does, here for both sides of a comparison.
     for name in arguments.parts or PARTS:
         print(f"\n{name}")
         with tempfile.TemporaryDirectory() as home:

@@ -84,10 +84,13 @@ class Transaction:
         table.attrs["cypher"] = [Statement(statement, parameters)]
         return table
 
-    def for_each(self, rows: list[Any], statement: str, /, **parameters: Any) -> None:
-        """Run a statement for each `row`, in batches."""
-        for start in range(0, len(rows), _BATCH_ROWS):
-            batch = rows[start : start + _BATCH_ROWS]
+    def for_each(
+        self, rows: list[Any], statement: str, items: int = 0, /, **parameters: Any
+    ) -> None:
+        """Run a statement for each `row`, in batches. `items` is how many the rows hold in all."""
+        size = max(_BATCH_ROWS * len(rows) // max(items, len(rows), 1), 1)
+        for start in range(0, len(rows), size):
+            batch = rows[start : start + size]
             self.rows(f"UNWIND $rows AS row {statement}", rows=batch, **parameters)
 
 

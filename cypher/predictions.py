@@ -64,7 +64,7 @@ def swap(transaction: Transaction, task: Relation, run: LiveRun, rows: pd.DataFr
         (rows[stays], f"{listed} SET edge += {values}"),
         (rows[~stays], created),
     ):
-        transaction.for_each(_by_tail(pairs), statement, run=run.run, model=run.model)
+        transaction.for_each(_by_tail(pairs), statement, len(pairs), run=run.run, model=run.model)
     transaction.rows(
         "MERGE (record:Mirlink {id: $key}) SET record:MirlinkRun, record += $run",
         key=f"run:{task}",

@@ -217,6 +217,7 @@ def create_edges(
         UNWIND row[1] AS link
         MATCH (head:{LABELS[relation.head]} {{id: link[0]}})
         CREATE (head)-[edge:{edge_type}]->(tail) SET edge = link[1]""",
+        sum(len(links) for _, links in by_tail),
     )
 
 

@@ -15,6 +15,7 @@ from mirlink.gnn.network import Hop, Network
 from mirlink.gnn.scoring import Scorer
 
 PERMUTATIONS = 5
+_NULL_PAIRS = 30_000_000
 _SWAP_ROUNDS = 10
 _SAMPLED_TAILS = 150
 
@@ -28,13 +29,14 @@ def metapath_weights(scorer: Scorer, seed: int) -> dict[str, float]:
     network, paths = scorer.network, walks.explaining(scorer.network)
     linked = np.flatnonzero(network.links.tail_degrees)
     tails = np.sort(np.random.default_rng([seed, 5]).permutation(linked)[:_SAMPLED_TAILS])
-    logits = np.hstack([scorer.columns(block) for block in scorer.blocks(tails)])
+    heads = network.links.contenders
+    logits = np.hstack([scorer.columns(block, heads) for block in scorer.blocks(tails, heads)])
     strengths = [
-        dwpc.strength(walks.weighted_counts(network, path, tails).toarray()) for path in paths
+        dwpc.strength(walks.weighted_counts(network, path, tails)[heads].toarray())
+        for path in paths
     ]
-    tables = np.ma.array(
-        [logits, *strengths], mask=[network.links.columns(tails)] * (len(paths) + 1)
-    )
+    known = network.links.columns(tails, heads)
+    tables = np.ma.array([logits, *strengths], mask=[known] * (len(paths) + 1))
     for axis in (1, 2, 1, 2):
         tables -= tables.mean(axis=axis, keepdims=True)
     target, *features = (table.compressed() for table in tables)
@@ -49,13 +51,16 @@ def null_distributions(network: Network, seed: int) -> pd.DataFrame:
     them are `nonzero`, and the `total` and `squares` of their DWPCs.
     """
     random = np.random.default_rng([seed, 6])
-    sums = []
+    sums, (height, width) = [], network.links.shape
     for _ in range(PERMUTATIONS):
         shuffled = _permuted(network, random)
-        linked = shuffled.links.matrix
+        # On a very large graph, a sample of the tails that holds the hubs stands for all.
+        keys = random.exponential(size=width) / (network.links.tail_degrees + 1)
+        ends = np.sort(np.argsort(keys)[: max(_NULL_PAIRS // height, 1)])
+        linked = shuffled.links.matrix[:, ends]
         for path in walks.explaining(network):
             heads, tails = (_groups(network, walks.hops(p)[0]) for p in (path, path.reversed()))
-            counts = walks.weighted_counts(shuffled, path, np.arange(linked.shape[1]))
+            tails, counts = tails[ends], walks.weighted_counts(shuffled, path, ends)
             counts = counts - counts * linked
             tables = {
                 "nonzero": counts.sign(),
@@ -66,8 +71,10 @@ def null_distributions(network: Network, seed: int) -> pd.DataFrame:
             totals = {name: (heads.T @ table @ tails).toarray() for name, table in tables.items()}
             totals["pairs"] += np.outer(heads.sum(axis=0), tails.sum(axis=0))
             cells = np.nonzero(totals["pairs"])
-            keys = {"metapath": str(path), "head_group": cells[0], "tail_group": cells[1]}
-            sums.append(pd.DataFrame(keys | {name: table[cells] for name, table in totals.items()}))
+            group = {"metapath": str(path), "head_group": cells[0], "tail_group": cells[1]}
+            sums.append(
+                pd.DataFrame(group | {name: table[cells] for name, table in totals.items()})
+            )
     return pd.concat(sums).groupby(["metapath", "head_group", "tail_group"], as_index=False).sum()
 
 

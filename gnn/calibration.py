@@ -37,14 +37,15 @@ class Calibration:
         """Weighted logistic regression on whole columns, of tails with and without test links."""
         random, seen = np.random.default_rng([seed, 4]), scorer.network.links
         features, labels, weights = [], [], []
+        heads = seen.contenders
         for group in map(
             np.flatnonzero, (split.test.tail_degrees > 0, split.test.tail_degrees == 0)
         ):
             tails = np.sort(random.permutation(group)[:_SAMPLED_TAILS])
-            for block in scorer.blocks(tails):
-                test = split.test.columns(block)
-                open_pairs = test | ~split.known.columns(block)
-                features.append(_features(scorer.columns(block), seen, block)[open_pairs])
+            for block in scorer.blocks(tails, heads):
+                test = split.test.columns(block, heads)
+                open_pairs = test | ~split.known.columns(block, heads)
+                features.append(_features(scorer.columns(block, heads), seen, block)[open_pairs])
                 labels.append(test[open_pairs])
                 weights.append(np.full(open_pairs.sum(), len(group) / len(tails)))
         x, y, weight = np.concatenate(features), np.concatenate(labels), np.concatenate(weights)
@@ -60,7 +61,7 @@ class Calibration:
         return cls(*minimize(cost, start, jac=True, bounds=bounds).x.tolist())
 
     def chances(self, logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:
-        """For [all heads, these tails] logits, given the links in view."""
+        """For [heads, these tails] logits, given the links in view."""
         parameters = np.array([self.slope, self.prior_slope, self.cold_offset, self.offset])
         return np.asarray(expit(_features(logits, links, tails) @ parameters))
 

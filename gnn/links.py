@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
+from mirlink.core import limits
 from mirlink.core.graph import Graph
 from mirlink.core.schema import Relation
 from mirlink.gnn.data import Indices, positions
@@ -86,9 +87,20 @@ class Links:
         """Which of these tails are linked to every head."""
         return np.asarray(self.tail_degrees[tails] >= self.shape[0] - self.symmetric)
 
-    def columns(self, tails: Indices) -> NDArray[np.bool_]:
+    @cached_property
+    def contenders(self) -> Indices:
+        """The heads that every tail is ranked among: all, unless the graph is very large."""
+        return best_studied(self.head_degrees, limits.contenders(*self.shape))
+
+    def columns(self, tails: Indices, heads: Indices | None = None) -> NDArray[np.bool_]:
         """[heads, these tails], true where linked."""
-        return np.asarray(self.matrix[:, tails].toarray() > 0)
+        matrix = self.matrix if heads is None else self.matrix[heads]
+        return np.asarray(matrix[:, tails].toarray() > 0)
+
+
+def best_studied(degrees: Indices, count: int) -> Indices:
+    """The positions of the highest degrees, in rising order of position."""
+    return np.sort(np.argsort(-degrees, kind="stable")[:count])
 
 
 def adjacency(

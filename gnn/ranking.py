@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csc_array, csr_array
 
+from mirlink.core import limits
 from mirlink.gnn import distributed
 from mirlink.gnn.calibration import Calibration
 from mirlink.gnn.data import Indices
-from mirlink.gnn.links import adjacency
+from mirlink.gnn.links import adjacency, best_studied
 from mirlink.gnn.models.counting import log_popularity
 from mirlink.gnn.network import Network
 from mirlink.gnn.scoring import Scorer, Scores
@@ -24,35 +25,54 @@ STABLE_WITHIN = 20
 def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
     """A few tails at a time, each with its heads from the best down."""
     network, links = scorer.network, scorer.network.links
-    head_ids, tail_ids = (
-        network.nodes[kind].index for kind in (network.task.head, network.task.tail)
+    head_type, tail_type = (
+        pd.CategoricalDtype(network.nodes[kind].index)
+        for kind in (network.task.head, network.task.tail)
     )
     popularity = log_popularity(links)
     relatives = _known_for_relatives(network)
-    blocks = scorer.blocks(np.arange(links.shape[1]))
-    for tails, members in distributed.shared_map(scorer.members, blocks):
-        known = links.columns(tails)
-        logits = members.mean(axis=0)
+    for (heads, tails, places), members in distributed.shared_map(
+        lambda block: scorer.grid(*block[:2]), _blocks(scorer)
+    ):
+        known, logits, degrees = (
+            links.columns(tails, heads),
+            members.mean(axis=0),
+            links.head_degrees[heads],
+        )
         order = np.argsort(np.where(known, np.inf, -logits).T, axis=1, kind="stable")
-        column, place = np.nonzero(np.arange(len(known)) < (~known).sum(axis=0)[:, None])
-        head = order[column, place]
-        nearness = np.stack([*(table[:, tails].toarray() > 0 for table in relatives), ~known])
+        column, place = np.nonzero(np.arange(places) < (~known).sum(axis=0)[:, None])
+        row = order[column, place]
+        nearness = np.stack([*(t[:, tails][heads].toarray() > 0 for t in relatives), ~known])
         yield pd.DataFrame(
             {
-                "head": pd.Categorical.from_codes(head, head_ids),
-                "tail": pd.Categorical.from_codes(tails[column], tail_ids),
-                "score": calibration.chances(logits, links, tails)[head, column].astype(np.float32),
+                "head": pd.Categorical.from_codes(heads[row], dtype=head_type),
+                "tail": pd.Categorical.from_codes(tails[column], dtype=tail_type),
+                "score": calibration.chances(logits, links, tails)[row, column].astype(np.float32),
                 "rank": (place + 1).astype(np.int32),
-                "popularity_rank": _popularity_ranks(links.head_degrees, known)[head, column],
-                "lift": np.exp(logits[head, column] - popularity[head]).astype(np.float32),
-                "stability": _stability(members, known, head, column, place + 1),
+                "popularity_rank": _popularity_ranks(degrees, known)[row, column],
+                "lift": np.exp(logits[row, column] - popularity[heads[row]]).astype(np.float32),
+                "stability": _stability(members, known, row, column, place + 1),
                 "novelty": pd.Categorical.from_codes(
-                    nearness.argmax(axis=0)[head, column], pd.Index(NOVELTY)
+                    nearness.argmax(axis=0)[row, column], pd.Index(NOVELTY)
                 ),
-                "cold_start": (links.head_degrees[head] == 0)
-                | (links.tail_degrees[tails[column]] == 0),
+                "cold_start": (degrees[row] == 0) | (links.tail_degrees[tails[column]] == 0),
             }
         )
+
+
+def _blocks(scorer: Scorer) -> Iterator[tuple[Indices, Indices, int]]:
+    """Heads, tails, and how many places each tail keeps.
+
+    On a very large graph only the best studied tails meet all heads, and the others the contenders.
+    """
+    links = scorer.network.links
+    all_heads, all_tails = map(np.arange, links.shape)
+    whole = all_tails
+    if len(links.contenders) < len(all_heads):
+        whole = best_studied(links.tail_degrees, max(limits.ALL_PAIRS // 6 // len(all_heads), 1))
+    yield from ((all_heads, tails, len(all_heads)) for tails in scorer.blocks(whole))
+    for tails in scorer.blocks(np.setdiff1d(all_tails, whole), links.contenders):
+        yield links.contenders, tails, limits.KEPT_PLACES
 
 
 def _popularity_ranks(degrees: Indices, known: NDArray[np.bool_]) -> NDArray[np.int32]:

@@ -29,17 +29,19 @@ class Scorer:
         return self.model.pairs(self.network, self.state, heads, tails).cpu().numpy()
 
     @torch.no_grad()
-    def columns(self, tails: Indices) -> Scores:
-        """[all heads, these tails] logits."""
-        return self.model.columns(self.network, self.state, tails).cpu().numpy()
+    def grid(self, heads: Indices, tails: Indices) -> Scores:
+        """[seeds, these heads, these tails] logits."""
+        return self.model.grid(self.network, self.state, heads, tails).cpu().numpy()
 
-    @torch.no_grad()
-    def members(self, tails: Indices) -> Scores:
-        return self.model.members(self.network, self.state, tails).cpu().numpy()
+    def columns(self, tails: Indices, heads: Indices | None = None) -> Scores:
+        """[heads, these tails] logits, by default for all heads."""
+        heads = np.arange(self.network.links.shape[0]) if heads is None else heads
+        return np.asarray(self.grid(heads, tails).mean(axis=0))
 
-    def blocks(self, tails: Indices) -> Iterator[Indices]:
+    def blocks(self, tails: Indices, heads: Indices | None = None) -> Iterator[Indices]:
         """The tails, a few at a time, so that all their columns need not be held."""
-        width = max(_BLOCK_PAIRS // self.network.links.shape[0], 1)
+        height = self.network.links.shape[0] if heads is None else len(heads)
+        width = max(_BLOCK_PAIRS // height, 1)
         return (tails[start : start + width] for start in range(0, len(tails), width))
 
 

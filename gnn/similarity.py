@@ -20,6 +20,7 @@ from sklearn.preprocessing import normalize
 from torch import Tensor
 
 from mirlink.gnn.data import Indices
+from mirlink.gnn.links import best_studied
 from mirlink.gnn.network import Hop, Network
 
 T = TypeVar("T")
@@ -27,6 +28,8 @@ Similarity = NDArray[np.float32]
 Measure = Callable[[Network, str], Similarity]
 
 MAX_LANDMARKS = 1000
+_MAX_CELLS = 12_000_000
+"""Of one table. A type with more than 12,000 nodes has fewer landmarks."""
 _SEMANTIC_DECAY = 0.5
 
 
@@ -34,9 +37,8 @@ def landmarks(network: Network, kind: str) -> Indices:
     """Chosen once, by the links in view when a model is first built."""
     links = network.links
     degrees = links.head_degrees if kind == network.task.head else links.tail_degrees
-    return network.remember(
-        (landmarks, kind), lambda: np.sort(np.argsort(-degrees, kind="stable")[:MAX_LANDMARKS])
-    )
+    count = min(MAX_LANDMARKS, max(_MAX_CELLS // len(degrees), 64))
+    return network.remember((landmarks, kind), lambda: best_studied(degrees, count))
 
 
 def lasting(compute: Callable[[Network, str], T]) -> Callable[[Network, str], T]:

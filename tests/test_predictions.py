@@ -20,6 +20,7 @@ from mirlink import (
     runs,
     training,
 )
+from mirlink.core import limits
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
@@ -84,10 +85,32 @@ def test_diseases_with_no_link_share_a_budget_of_edges():
             "score": [1 / n for n in range(1, 120 * 22 + 1)],
         }
     )
-    shortlist = Shortlist(cold_tails=tails.drop("d20"))
+    shortlist = Shortlist(120, (tails == "d20").astype(int))
     for start in (0, 1320):
         shortlist.sift(block[start : start + 1320])
     assert shortlist.rows()["tail"].value_counts()[["d19", "d20", "d21"]].tolist() == [120, 100, 15]
+
+
+def test_a_very_large_graph_is_ranked_among_its_best_studied_heads(live, monkeypatch):
+    monkeypatch.setattr(limits, "ALL_PAIRS", 6000)
+    monkeypatch.setattr(limits, "KEPT_PLACES", 25)
+    monkeypatch.setattr(limits, "_LEAST_CONTENDERS", 1)
+    run = runs.named(
+        live, training.train(live, training.TrainOptions(model="mirlink:epochs=3")).run
+    )
+    scores, links = run.table("scores"), export.to_graph(live).edges[MIRNA_DISEASE]
+    sizes = scores["tail"].value_counts()
+    assert (sizes.median(), (sizes > 25).sum(), scores["head"].nunique()) == (25, 6, 160)
+    partial = scores[scores["tail"].isin(sizes.index[sizes <= 25])]
+    assert (
+        links["head"].value_counts()[partial["head"].unique()].min()
+        >= links["head"].value_counts().iloc[49]
+    )
+    assert "the 50 best studied miRNAs" in " ".join(
+        browsing.profile(live, naming.find(live, DISEASE)).advice
+    )
+    with pytest.raises(InputError, match=r"needs about \d+ GiB. This machine has 4 GiB"):
+        limits.require_trainable(4_000_000, 4 * 2**30)
 
 
 def test_p_values_are_honest_on_a_graph_with_no_structure():

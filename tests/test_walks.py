@@ -143,7 +143,7 @@ def test_couplemda_follows_the_papers_equations_written_out():
         attention = (layer.query(x) @ layer.key(x).T / 4**0.5).softmax(dim=1)
         return (layer.weigh(attention @ layer.value(x)) * by_path).sum(0)  # Eq. 11
 
-    scores = model.columns(network, model.encode(network), np.arange(5))
+    [scores] = model.grid(network, model.encode(network), np.arange(5), np.arange(5))
     for head, tail in np.ndindex(5, 5):
         u, v = f"mirna{head}", f"disease{tail}"
         product = encoded(model.head_branch, u) * encoded(model.tail_branch, v)

@@ -17,6 +17,7 @@ from mirlink.gnn.links import Links
 from mirlink.gnn.network import Network
 
 _VALIDATION_NEGATIVES = 8
+_GRID_TAILS = 200
 
 
 @dataclass(frozen=True)
@@ -86,15 +87,10 @@ class Model(nn.Module, ABC, Generic[C, State]):
     def decode(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
         """[pairs] logits, for pairs that are not visibly linked."""
 
-    def columns(self, network: Network, state: State, tails: Indices) -> Tensor:
-        """[all heads, these tails] logits."""
-        size = network.links.shape[0]
-        pairs = np.tile(np.arange(size), len(tails)), np.repeat(tails, size)
-        return self.pairs(network, state, *pairs).view(len(tails), size).T
-
-    def members(self, network: Network, state: State, tails: Indices) -> Tensor:
-        """[seeds, all heads, these tails]: for an ensemble, the logits whose mean is `columns`."""
-        return self.columns(network, state, tails)[None]
+    def grid(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
+        """[seeds, these heads, these tails] logits. Only an ensemble has several seeds."""
+        pairs = np.tile(heads, len(tails)), np.repeat(tails, len(heads))
+        return self.pairs(network, state, *pairs).view(1, len(tails), len(heads)).mT
 
     def inspect(
         self, network: Network, state: State, heads: Indices, tails: Indices
@@ -138,15 +134,24 @@ class Model(nn.Module, ABC, Generic[C, State]):
         return logits[: len(links)], logits[len(links) :]
 
 
-class ColumnModel(Model[C, State]):
-    """A model that finds it cheaper to score all heads of a tail at once."""
+class GridModel(Model[C, State]):
+    """A model that finds it cheaper to score many heads of a tail at once."""
 
     @abstractmethod
-    def columns(self, network: Network, state: State, tails: Indices) -> Tensor: ...
+    def grid(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor: ...
 
     def decode(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
-        distinct, column = np.unique(tails, return_inverse=True)
-        return self.columns(network, state, distinct)[heads, column]
+        (some_heads, row), (some_tails, column) = (
+            np.unique(end, return_inverse=True) for end in (heads, tails)
+        )
+        return self.grid(network, state, some_heads, some_tails).mean(dim=0)[row, column]
+
+    def pairs(self, network: Network, state: State, heads: Indices, tails: Indices) -> Tensor:
+        """`decode`, for a few tails at a time."""
+        order = np.argsort(tails, kind="stable")
+        starts = np.unique(tails[order], return_index=True)[1][_GRID_TAILS::_GRID_TAILS]
+        logits = [self.decode(network, state, heads[b], tails[b]) for b in np.split(order, starts)]
+        return torch.cat(logits)[np.argsort(order)]
 
 
 AnyModel = Model[Any, Any]

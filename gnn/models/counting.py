@@ -10,7 +10,7 @@ from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import Links
 from mirlink.gnn.models import metapath_encoder
-from mirlink.gnn.models.base import ColumnModel, Config, Model
+from mirlink.gnn.models.base import Config, GridModel, Model
 from mirlink.gnn.network import Network
 
 
@@ -32,7 +32,7 @@ class Popularity(Model[Config, Tensor]):
         return state[heads]
 
 
-class PathCounts(ColumnModel[Config, None]):
+class PathCounts(GridModel[Config, None]):
     """Logistic regression on the degree-weighted path counts of the common metapaths, and on the
     degrees, as in Hetionet's Project Rephetio."""
 
@@ -47,11 +47,11 @@ class PathCounts(ColumnModel[Config, None]):
     def encode(self, network: Network) -> None:
         return None
 
-    def columns(self, network: Network, state: None, tails: Indices) -> Tensor:
-        counts = [walks.weighted_counts(network, p, tails).toarray() for p in self.paths]
+    def grid(self, network: Network, state: None, heads: Indices, tails: Indices) -> Tensor:
+        counts = [walks.weighted_counts(network, p, tails)[heads].toarray() for p in self.paths]
         paths = torch.einsum("m,mht->ht", self.weights, network.tensor(dwpc.strength(counts)))
         links, (of_head, of_tail) = network.links, self.of_degrees.weight[0]
-        head_part = of_head * network.tensor(np.log1p(links.head_degrees))[:, None]
+        head_part = of_head * network.tensor(np.log1p(links.head_degrees[heads]))[:, None]
         tail_part = of_tail * network.tensor(np.log1p(links.tail_degrees[tails]))
         logits: Tensor = paths + head_part + tail_part + self.of_degrees.bias
-        return logits
+        return logits[None]

@@ -18,7 +18,7 @@ from mirlink.gnn import walks
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import Links
 from mirlink.gnn.models import metapath_encoder, pair_features, rivals
-from mirlink.gnn.models.base import ColumnModel, Config, Step
+from mirlink.gnn.models.base import Config, GridModel, Inside, Step
 from mirlink.gnn.models.couplemda import Branch, CoupleConfig
 from mirlink.gnn.models.evidence import Block, Evidence
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv, rows
@@ -87,11 +87,19 @@ class MetapathEncoder(nn.Module):
         self.norm = nn.LayerNorm(width)
 
     def forward(self, network: Network) -> list[Tensor]:
+        return [self.norm(branch(encoded)) / 4 for branch, encoded in self._encoded(network)]
+
+    def attention(self, network: Network, *ends: Indices) -> dict[str, Tensor]:
+        """By metapath, the weight that each of these heads or tails gives it."""
+        return {
+            path: weights[nodes]
+            for (branch, encoded), nodes in zip(self._encoded(network), ends, strict=True)
+            for path, weights in branch.weights(encoded).items()
+        }
+
+    def _encoded(self, network: Network) -> list[tuple[Branch, Tensor]]:
         stack = torch.cat(list(self.conv(network, self.inputs(network)).values()))
-        return [
-            self.norm(branch(branch.instances(network, stack))) / 4
-            for branch in (self.head_branch, self.tail_branch)
-        ]
+        return [(b, b.instances(network, stack)) for b in (self.head_branch, self.tail_branch)]
 
 
 class SeedLinear(nn.Module):
@@ -107,7 +115,7 @@ class SeedLinear(nn.Module):
         return torch.baddbmm(self.bias, x.expand(len(self.weight), -1, -1), self.weight)
 
 
-class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
+class Mirlink(GridModel[MirlinkConfig, Encoding]):
     defaults = MirlinkConfig()
     variants: ClassVar = {
         f"-{part}": {part: False}
@@ -161,23 +169,31 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
         spreads = pair_features.spreads(alike, config.regression, config.similarity)
         return Encoding(alike, spreads, Neighbourhood.of(alike, config.regression), ends, vectors)
 
-    def columns(self, network: Network, state: Encoding, tails: Indices) -> Tensor:
-        return self.members(network, state, tails).mean(dim=0)
+    def grid(self, network: Network, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
+        """Scaled so that a tail's open contenders share the chance that their links would have."""
+        links = network.links
+        scored = np.union1d(heads, links.contenders)
+        logits = self._all_logits(state, scored, tails)
+        out = links.columns(tails, scored) | ~np.isin(scored, links.contenders)[:, None]
+        total = logits.masked_fill(network.tensor(out), _IMPOSSIBLE).logsumexp(dim=1, keepdim=True)
+        share = (links.head_degrees[links.contenders] + 1).sum() / (links.head_degrees + 1).sum()
+        return (
+            logits[:, np.searchsorted(scored, heads)]
+            - total
+            + float(np.log(share * links.shape[0]))
+        )
 
-    def members(self, network: Network, state: Encoding, tails: Indices) -> Tensor:
-        size = network.links.shape[0]
-        features, (head, tail) = self._features(state, np.arange(size), tails), state.ends
-        head_part, tail_parts = self.of_head(head)[:, None], self.of_tail(rows(tail, tails))
-        step, blocks = max(self.batch_pairs // size, 1), []
-        for block, tail_part in zip(
-            features.split(step, 1), tail_parts.split(step, 1), strict=True
-        ):
-            ends = head_part + tail_part[:, :, None]
-            blocks.append(self._judge(block.flatten(1), ends.flatten(1, 2)))
-        logits: Tensor = torch.cat(blocks, dim=1).unflatten(1, (len(tails), size)).mT
-        logits += (self.popularity * head[:, 0])[:, :, None]
-        unknown = logits.masked_fill(network.tensor(network.links.columns(tails)), _IMPOSSIBLE)
-        return logits - unknown.logsumexp(dim=1, keepdim=True) + float(np.log(size))
+    def inspect(self, network: Network, state: Encoding, heads: Indices, tails: Indices) -> Inside:
+        (some_heads, row), (some_tails, column) = (
+            np.unique(end, return_inverse=True) for end in (heads, tails)
+        )
+        features = self._features(state, some_heads, some_tails)[:, column, row]
+        ends = self.of_head(rows(state.ends[0], heads)) + self.of_tail(rows(state.ends[1], tails))
+        vectors = self._hidden(features, ends).transpose(0, 1).flatten(1)
+        attention = (
+            self.encoder.attention(self._in_view(network), heads, tails) if self.encoder else {}
+        )
+        return Inside(vectors, attention)
 
     def steps(self, network: Network, random: np.random.Generator) -> Iterator[Step]:
         """Each hides later links, or a random share, and all links of a few tails."""
@@ -221,11 +237,18 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
 
     def merit(self, network: Network, state: Encoding, validation: Links) -> float:
         """Minus the loss, over all heads: a link does not compete with its tail's other links."""
-        tails, column = np.unique(validation.tails, return_inverse=True)
-        logits = self.columns(network, state, tails)
-        taken = network.tensor(network.links.columns(tails) | validation.columns(tails))
-        against = logits.masked_fill(taken, _IMPOSSIBLE).logsumexp(dim=0)
-        return -float(softplus(against[column] - logits[validation.heads, column]).mean())
+        tails, contenders = np.unique(validation.tails), network.links.contenders
+        if len(contenders) < network.links.shape[0]:
+            tails = tails[:: max(len(tails) // _SAMPLED_TAILS, 1)]
+        asked = validation[np.isin(validation.tails, tails)]
+        heads = np.union1d(contenders, asked.heads)
+        logits = self.grid(network, state, heads, tails).mean(dim=0)
+        taken = (network.links + validation).columns(tails, heads) | ~np.isin(heads, contenders)[
+            :, None
+        ]
+        against = logits.masked_fill(network.tensor(taken), _IMPOSSIBLE).logsumexp(dim=0)
+        row, column = np.searchsorted(heads, asked.heads), np.searchsorted(tails, asked.tails)
+        return -float(softplus(against[column] - logits[row, column]).mean())
 
     def _in_view(self, network: Network) -> Network:
         if self.config.relations:
@@ -246,6 +269,22 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
             groups.append(self.messages(state.around, landmarks, heads))
         return torch.cat(groups)
 
+    def _all_logits(self, state: Encoding, heads: Indices, tails: Indices) -> Tensor:
+        """[seeds, heads, tails]."""
+        features, head = self._features(state, heads, tails), rows(state.ends[0], heads)
+        head_part, tail_parts = (
+            self.of_head(head)[:, None],
+            self.of_tail(rows(state.ends[1], tails)),
+        )
+        step, blocks = max(self.batch_pairs // len(heads), 1), []
+        for block, tail_part in zip(
+            features.split(step, 1), tail_parts.split(step, 1), strict=True
+        ):
+            ends = head_part + tail_part[:, :, None]
+            blocks.append(self._judge(block.flatten(1), ends.flatten(1, 2)))
+        logits: Tensor = torch.cat(blocks, dim=1).unflatten(1, (len(tails), len(heads))).mT
+        return logits + (self.popularity * head[:, 0])[:, :, None]
+
     def _logits(
         self, state: Encoding, heads: Indices, tails: Indices, of_heads: Indices, of_tails: Indices
     ) -> Tensor:
@@ -262,5 +301,8 @@ class Mirlink(ColumnModel[MirlinkConfig, Encoding]):
 
     def _judge(self, features: Tensor, ends: Tensor) -> Tensor:
         """From [features, pairs] and [seeds, pairs, width] to [seeds, pairs]."""
+        return (self._hidden(features, ends) @ self.out)[..., 0]
+
+    def _hidden(self, features: Tensor, ends: Tensor) -> Tensor:
         hidden = silu(self.of_pair(features.T) + ends)
-        return ((hidden + silu(self.deeper(hidden))) @ self.out)[..., 0]
+        return hidden + silu(self.deeper(hidden))

@@ -1,0 +1,29 @@
+"""What changes on very large graphs, and where mirlink stops. docs/scale.md gives the reasons."""
+
+from mirlink.core.errors import InputError
+
+ALL_PAIRS = 60_000_000
+"""Up to this many pairs, all are scored and kept."""
+KEPT_PLACES = 200
+"""Beyond that, a run keeps this many for each tail, but for the best studied tails."""
+MAX_EDGES = 10_000_000
+
+_LEAST_CONTENDERS = 500
+_TRAINING_BYTES = (1.5e9, 1600)
+"""Of the default model, at its peak: in any case, and for each edge."""
+
+
+def contenders(heads: int, tails: int) -> int:
+    """How many heads, the best studied, every tail is ranked among."""
+    return min(max(ALL_PAIRS // tails, _LEAST_CONTENDERS), heads)
+
+
+def require_trainable(edges: int, memory: int) -> None:
+    """Refuse at once what would run out of memory much later."""
+    needed = _TRAINING_BYTES[0] + _TRAINING_BYTES[1] * edges
+    if edges > MAX_EDGES or needed > memory:
+        raise InputError(
+            f"Training on {edges:,} edges needs about {needed / 2**30:.0f} GiB. This machine has "
+            f"{memory / 2**30:.0f} GiB, and the limit is {MAX_EDGES:,} edges. Remove a source, or "
+            "train on a larger machine, with `mirlink export` and `mirlink train --snapshot`."
+        )
