@@ -63,9 +63,11 @@ class Workspace:
         try:
             database.state()
         except BrokenDatabaseError:
-            log.info("Neo4j has given up on its store. Restarting it, so that it recovers.")
+            log.warning(
+                "Neo4j has given up on its store. Restarting it from its last whole commit."
+            )
             database.close()
-            self._server.stop(seconds=2)
+            self._server.repair()
             return self._managed_database()
         return database
 

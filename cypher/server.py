@@ -39,6 +39,7 @@ db.tx_log.rotation.retention_policy=keep_none
 db.transaction.timeout=1h
 db.transaction.monitor.check.interval=500ms
 """
+_REPAIRING = "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n"
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch")
 
 
@@ -84,10 +85,19 @@ class ManagedServer:
                 )
             return Connection(str(self.uri), "neo4j", self.password_file.read_text().strip())
 
-    def stop(self, seconds: float = STOP_SECONDS) -> None:
-        """It is killed if it takes longer, as it does when it cannot write."""
+    def stop(self) -> None:
         with self._lock():
-            self._stop(seconds)
+            self._stop(STOP_SECONDS)
+
+    def repair(self) -> None:
+        """Restart a server that has given up on its store.
+
+        A full disk can leave a torn transaction at the end of the log, which was never committed.
+        This start cuts the log there, and Neo4j keeps what it cuts in a zip file beside the store.
+        """
+        with self._lock():
+            self._stop(seconds=0)
+            self._wait_until_ready(self._launch(self._choose_port(None), _REPAIRING))
 
     def erase(self) -> None:
         """Stop the server and delete its store."""
@@ -118,13 +128,13 @@ class ManagedServer:
                 return int(probe.getsockname()[1])
         raise DatabaseError(f"Port {wanted} is in use. Choose another, or leave out --port.")
 
-    def _launch(self, port: int) -> psutil.Process:
+    def _launch(self, port: int, settings: str = "") -> psutil.Process:
         classpath = runtime.jars(self._cache) / "*"
         java = [str(runtime.java(self._cache)), "-cp", str(classpath)]
         log.info("Starting Neo4j")
         self.folder.mkdir(mode=0o700, exist_ok=True)
         self._config.parent.mkdir(exist_ok=True)
-        self._config.write_text(_CONFIG.format(port=port))
+        self._config.write_text(_CONFIG.format(port=port) + settings)
         if not (self.folder / "data" / "databases" / "system").exists():
             self._set_first_password(java)
         command = [

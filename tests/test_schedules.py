@@ -145,7 +145,7 @@ def test_the_gate_keeps_a_worse_model_out(lab, model, reason):
 def missed_for_a_week(lab):
     """A daily schedule, whose worker has been down."""
     hour = (datetime.now(UTC).hour + 12) % 24
-    key = schedules.add(lab, f"0 {hour} * * *", "UTC", jobs.Training(model="popularity"))
+    key = schedules.add(lab, f"0 {hour} * * *", "UTC", jobs.Training(model="popularity", seed=7))
     path = lab.settings.home / schedules.FILE
     [stored] = json.loads(path.read_text())
     stored["served_until"] = (datetime.now(UTC) - timedelta(7)).isoformat()
