@@ -126,6 +126,8 @@ def match(workspace: Workspace, names: Sequence[str], kind: str) -> pd.DataFrame
 
 
 def require_listable(names: Sequence[str]) -> None:
+    if not names:
+        raise InputError("The list holds no names. Paste some, or choose a file.")
     if len(names) > MAX_LISTED:
         raise InputError(f"A list has at most {MAX_LISTED:,} names; this one has {len(names):,}.")
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import replace
 
+import pandas as pd
+
 from mirlink.core.graph import Graph
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.schema import IS_A
@@ -32,9 +34,9 @@ def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
         if IS_A in graph.edges:
             for child, parent in graph.edges[IS_A][["head", "tail"]].to_numpy():
                 parents[term_of[child]].add(term_of[parent])
-        nodes["disease"]["ancestors"] = nodes["disease"]["term"].map(
-            lambda term: _ancestors(term, parents)
-        )
+        # `Series.map` would try the dicts as one Arrow struct, with a column for every term.
+        ancestors = [_ancestors(term, parents) for term in term_of.values()]
+        nodes["disease"]["ancestors"] = pd.Series(ancestors, nodes["disease"].index, object)
     return replace(graph, nodes=nodes)
 
 

@@ -177,7 +177,7 @@ def test_a_list_pasted_and_uploaded(page, example_workspace, tmp_path):
     names = ["EXAMPLE-MIRNA-1", "example-mirna-2", "example-mirna-1", "exampel-mirna-7x"]
     page.goto("/list")
     page.get_by_role("button", name="Look them up").click()
-    expect(page.get_by_text("Paste some names first")).to_be_visible()
+    expect(page.get_by_text("The list holds no names")).to_be_visible()
     page.locator("textarea").fill("\n".join(names))
     page.get_by_role("button", name="Look them up").click()
     expect(cell(page, "names", 0, 4)).to_contain_text("did you mean example-mirna-7")

@@ -4,7 +4,6 @@ import pandas as pd
 from dash import html
 
 from mirlink import browsing, naming, trust, uploads
-from mirlink.core.errors import InputError
 from mirlink.core.schema import LABELS, TOP_FOR_HEAD, node_type, spelled, task_of
 from mirlink.dashboard import forms
 from mirlink.dashboard.grid import Links, heading
@@ -22,8 +21,6 @@ _TOPS = (5, 10, 20, 100)
 
 def paste(workspace: Workspace, view: View) -> str:
     names = name_lists.split_of(node_type(view["type"] or "mirna"), view["pasted"])
-    if not names:
-        raise InputError("Paste some names first, or choose a file.")
     naming.require_listable(names)
     token = uploads.keep(workspace, _PASTED, "\n".join(names).encode())
     return view.but(pasted=None, names=token)
