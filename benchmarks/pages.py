@@ -28,7 +28,7 @@ class Client:
             raise RuntimeError(f"{view} shows an error: {answer[:600]}")
 
     def search(self, text: str) -> None:
-        if "/node?" not in self._callback([("found", "children")], [("search", "value", text)]):
+        if "node?id" not in self._callback([("found", "children")], [("search", "value", text)]):
             raise RuntimeError(f"{text!r} finds nothing")
 
     def _callback(self, outputs: list[tuple[str, str]], inputs: list[tuple]) -> str:

@@ -40,7 +40,9 @@ class Snapshot:
                     continue
                 table = pd.read_parquet(BytesIO(file.read(member.as_posix())))
                 if member.parent.name == "nodes":
-                    parsed = {name: [*map(json.loads, table[name])] for name in _MAPPINGS & {*table}}
+                    parsed = {
+                        name: [*map(json.loads, table[name])] for name in _MAPPINGS & {*table}
+                    }
                     nodes[member.stem] = table.assign(**parsed)
                 else:
                     pmids = [cited.tolist() for cited in table["pmids"]]

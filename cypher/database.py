@@ -77,10 +77,17 @@ class Transaction:
         self.changed |= result.consume().counters.contains_updates
         return rows
 
-    def table(self, statement: str, /, **parameters: Any) -> pd.DataFrame:
-        """The table remembers its statement, in `attrs["cypher"]`."""
-        result = self.raw.run(statement, parameters)
-        table = pd.DataFrame(result.values(), columns=list(result.keys()))
+    def table(self, statement: str, /, *columns: str, **parameters: Any) -> pd.DataFrame:
+        """The table remembers its statement, in `attrs["cypher"]`.
+
+        Given its `columns`, it crosses Bolt as one record, which is several times faster.
+        """
+        if columns:
+            collected = f"CALL {{ {statement} }} RETURN collect([{', '.join(columns)}])"
+            table = pd.DataFrame(self.rows(collected, **parameters)[0][0], columns=columns)
+        else:
+            result = self.raw.run(statement, parameters)
+            table = pd.DataFrame(result.values(), columns=list(result.keys()))
         table.attrs["cypher"] = [Statement(statement, parameters)]
         return table
 

@@ -58,6 +58,7 @@ def links(
                partner.id AS id, partner.name AS name, size(edge.pmids) AS papers,
                edge.pmids AS pmids, edge.sources AS sources, coalesce(edge.arms, []) AS arms
         ORDER BY papers DESC, name, node_name""",
+        *("node", "node_name", "type", "id", "name", "papers", "pmids", "sources", "arms"),
         keys=keys,
     )
 

@@ -96,6 +96,7 @@ def ranking(
         RETURN node.id AS node, node.name AS node_name, partner.id AS id, partner.name AS name,
                {", ".join(f"edge.{name} AS {name}" for name in PROPERTIES)}
         ORDER BY score DESC, rank, id""",
+        *("node", "node_name", "id", "name", *PROPERTIES),
         keys=keys,
         top=top,
     )

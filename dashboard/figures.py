@@ -99,7 +99,7 @@ def attention(sample: pd.DataFrame) -> Figure:
         )
         axes.set(title=title, xlabel="Pairs, from the highest score down", xticks=[])
     panels[0].set_yticks(range(weights.shape[1]), weights.columns, size=9)
-    drawing.colorbar(image, ax=panels, label="Attention")
+    drawing.colorbar(image, ax=panels, label="Share")
     return drawing
 
 

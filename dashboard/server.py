@@ -10,11 +10,13 @@ from urllib.parse import urlsplit
 import flask
 from waitress.server import create_server
 
-from mirlink import naming, uploads, worker
+from mirlink import browsing, naming, uploads, worker
 from mirlink.core.errors import InputError, MirlinkError
-from mirlink.core.schema import LABELS
-from mirlink.dashboard.app import create_app
+from mirlink.core.schema import LABELS, task_of
+from mirlink.dashboard.app import build, create_app
+from mirlink.dashboard.page import Page
 from mirlink.dashboard.routes import HEALTH, add_routes
+from mirlink.dashboard.view import View, node_address, pair_address
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -43,7 +45,7 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
             "another: `mirlink serve --port 8051`."
         ) from error
     with suppress(MirlinkError):  # The pages say what is wrong, and recover when it is mended.
-        naming.search(workspace, "warm the indexes", tuple(LABELS), 1)
+        _warm_up(workspace)
     if with_worker:
         worker.start(workspace)
     port = getattr(server, "effective_port", port)
@@ -53,6 +55,20 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
         port,
     )
     server.run()
+
+
+def _warm_up(workspace: Workspace) -> None:
+    """Index the names and have Neo4j plan the queries, which takes seconds the first time."""
+    naming.search(workspace, "warm the indexes", tuple(LABELS), 1)
+    for node in browsing.overview(workspace).examples[:1]:
+        task = task_of(node.type)
+        partner = browsing.known_links(workspace, node.type, [node.id], [task])["id"].iloc[-1]
+        for address in (
+            node_address(node.type, node.id),
+            node_address(task.head, partner),
+            pair_address(task.head, partner, node.type, node.id),
+        ):
+            build(Page(workspace, View.at(address)))
 
 
 def _refusal(request: flask.Request, loopback: bool, password: str | None) -> flask.Response | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote_plus, urlencode, urlsplit
 
 from mirlink.core.errors import InputError
 
@@ -14,11 +15,16 @@ def address(path: str, /, **parameters: object) -> str:
 
 
 def node_address(kind: str, key: str) -> str:
-    return address("/node", id=f"{kind}:{key}")
+    return f"/node?id={_reference(kind, key)}"
 
 
 def pair_address(kind: str, key: str, other_kind: str, other_key: str) -> str:
-    return address("/pair", a=f"{kind}:{key}", b=f"{other_kind}:{other_key}")
+    return f"/pair?a={_reference(kind, key)}&b={_reference(other_kind, other_key)}"
+
+
+@lru_cache(maxsize=2**15)  # A table asks for the same few thousand again and again.
+def _reference(kind: str, key: str) -> str:
+    return quote_plus(f"{kind}:{key}", safe=":")
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The runs: side by side, from inside, and what changed between two."""
 
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import pandas as pd
@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from mirlink import changes, publishing, runs, trust
 from mirlink.core.errors import NotReadyError
 from mirlink.core.schema import TASKS, TOP_FOR_TAIL
+from mirlink.cypher.database import State
 from mirlink.dashboard import figures, forms
 from mirlink.dashboard.grid import Links
 from mirlink.dashboard.page import Page
@@ -97,13 +98,22 @@ def show_changes(page: Page) -> Content:
     results = None
     with page.faults() as faults:
         top = view.number("top", 20, TOP_FOR_TAIL)
-        rows = changes.diff(page.workspace, before.name, after.name, top, view["only"])
+        state = page.workspace.database.state()
+        rows = _diff(page.workspace, state, before.name, after.name, top, view["only"])
         counts = rows["change"].value_counts()
         results = [
             tiles((k.capitalize(), f"{counts.get(k, 0):,}", remarks[k]) for k in changes.KINDS),
             page.table("changes", rows, ["change", *rows.columns[3:]], links, lines=15),
         ]
     return [*header, card(f"From {before.name} to {after.name}", filters, *faults, results)]
+
+
+@lru_cache(maxsize=4)
+def _diff(
+    workspace: Workspace, _: State, before: str, after: str, top: int, only: str
+) -> pd.DataFrame:
+    """Runs never change, so this holds for as long as the graph stays the same."""
+    return changes.diff(workspace, before, after, top, only)
 
 
 def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content]]:
@@ -207,7 +217,7 @@ def _attention(page: Page, run: Run) -> Content:
     sample = run.table("insight") if run.has("insight") else pd.DataFrame()
     if sample.filter(like="-").empty:
         return None
-    described = f"The weight that each test pair of {run.name} gives each metapath."
+    described = f"Each metapath's attention times its vector's length, in test pairs of {run.name}."
     return card(
         "Metapath attention",
         page.figure("attention", partial(figures.attention, sample), described),

@@ -28,6 +28,8 @@ from mirlink.workspace import Workspace
 _ONE_AT_A_TIME = threading.Lock()
 _PATIENCE_SECONDS = 5
 _SCALES = {"": "by the values", "counts": "counts", "linear": "normalised", "log2": "log2"}
+_LINKED = {"mirna": "mirna", "disease": "disease", "gene": "mrna"}
+_ONLY_IN_FILES = ("listed", "background", "expected_matched", "p_matched", "arm")
 _FIGURES = {
     "volcano": "Fold change against significance.",
     "heatmap": "The most significant miRNAs in each sample.",
@@ -122,17 +124,17 @@ def _results(page: Page, study: Study) -> Content:
 
 
 def _table(page: Page, name: str, rows: pd.DataFrame) -> Content:
+    # An enrichment has the id of each disease or gene beside its name.
+    key = next((column for column in _LINKED if column in rows), None)
+    named = key if key == "mirna" or "name" not in rows else "name"
+
     def links(first: pd.DataFrame) -> Links:
-        kinds = {"mirna": "mirna", "disease": "disease", "gene": "mrna"}
-        return {
-            column: [node_address(kind, key) for key in first[column]]
-            for column, kind in kinds.items()
-            if column in first
-        }
+        return {named: [node_address(_LINKED[key], i) for i in first[key]]} if key and named else {}
 
     gaps = rows.select_dtypes("boolean").columns
     shown = rows.astype(dict.fromkeys(gaps, object)).fillna(dict.fromkeys(gaps, "not covered"))
-    return page.table(name, shown, links=links)
+    columns = [c for c in rows.columns if c not in _ONLY_IN_FILES and (c != key or c == named)]
+    return page.table(name, shown, columns, links)
 
 
 def _file(workspace: Workspace, view: View, name: str) -> Path | None:

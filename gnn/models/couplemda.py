@@ -57,8 +57,10 @@ class Branch(nn.Module):
         return metapath_encoder.combine(encoded, self.attention(encoded))
 
     def weights(self, encoded: Tensor) -> dict[str, Tensor]:
-        """By metapath, each sample's attention."""
-        return dict(zip(map(str, self.instances.paths), self.attention(encoded).T, strict=True))
+        """By metapath, its share in each sample's sum: its attention times its vector's length."""
+        sizes = self.attention(encoded).T.abs() * encoded.norm(dim=2)
+        shares = sizes / sizes.sum(dim=0).clamp(min=1e-9)
+        return dict(zip(map(str, self.instances.paths), shares, strict=True))
 
 
 class CoupleMDA(Model[CoupleConfig, Encoding]):
