@@ -48,7 +48,9 @@ def show(page: Page) -> Content:
     parts = [*_about(node, profile)]
     if node.type in browsing.PREDICTED_TYPES:
         others.remove(task_of(node.type))
-        parts += [_candidates(page, node, profile), _known(page, node)]
+        known = _known_links(page, node, [task_of(node.type)])
+        if profile.run or len(known):
+            parts += [_candidates(page, node, profile), _known(page, node, known)]
     links = _known_links(page, node, others)
     links["type"] = links["type"].map(spelled)
     shown = {"name": "Name", "type": "Type"} | _evidence_columns(page, links)
@@ -176,9 +178,8 @@ def _shortlist(
     )
 
 
-def _known(page: Page, node: Node) -> Content:
-    task = task_of(node.type)
-    partner, rows = task.other(node.type), _known_links(page, node, [task])
+def _known(page: Page, node: Node, rows: pd.DataFrame) -> Content:
+    partner = task_of(node.type).other(node.type)
     choices = {
         "This disease": page.view.but(subtypes=None),
         "With subtypes": page.view.but(subtypes=1),
