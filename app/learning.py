@@ -170,6 +170,7 @@ def _write_scores(
     shortlist = Shortlist(network.links.shape[0], network.links.tail_degrees)
     run.write_table("scores", map(shortlist.sift, ranking.tables(scorer, calibrated)))
     run.write_table("shortlist", [shortlist.rows()])
+    run.write_table("heads", [shortlist.of_heads()])
     run.write_table("null", [attribution.null_distributions(network, seed)])
     heads, contenders = network.links.shape[0], len(network.links.contenders)
     return {

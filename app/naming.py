@@ -54,6 +54,9 @@ def find_all(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABEL
     name, kinds = _split_type(_bounded(text), kinds)
     state = workspace.database.read(lambda transaction: transaction.state)
     resolver = workspace.resolver_for(state.identity)
+    if resolver is None and len(kinds) > 1:
+        # Matching loosely would read every name of a type, so an id is tried on all types first.
+        kinds = [kind for kind in kinds if _stored(workspace.database, kind, [name])] or kinds
     found: list[Node] = []
     for kind in kinds:
         stored = partial(_stored, workspace.database, kind)

@@ -33,9 +33,9 @@ def predict(
 
     run, known, advice = workspace.database.read(work)
     files = runs.named(workspace, run.run)
-    rows = files.table("shortlist", **{side: node.id}).nlargest(run.facts["head_top"], "score")
-    # A head's scores are spread over the whole file, but its best few are on the shortlist.
-    if side == "tail" or specific or (~rows[other].isin(known)).sum() < top:
+    # A head's scores are spread over the whole file, so its best few have a table of their own.
+    rows = files.table("heads", head=node.id) if side == "head" and not specific else None
+    if rows is None or (~rows[other].isin(known)).sum() < top:
         rows = files.table("scores", **{side: node.id})
     if rows.empty:
         raise InputError(

@@ -23,23 +23,27 @@ class Shortlist:
         )
         self.head_top = _share("heads", heads, TOP_FOR_HEAD)
         self._of_tails: list[pd.DataFrame] = []
-        self._of_heads: pd.DataFrame | None = None
+        self._of_heads: list[pd.DataFrame] = []
+        self._bars = np.full(heads, -1, np.float32)
+        """The score that a row must beat to be among its head's best so far."""
 
     def sift(self, block: pd.DataFrame) -> pd.DataFrame:
         self._of_tails.append(block[block["rank"] <= self._tail_tops[block["tail"].cat.codes]])
-        contenders = block
-        if self._of_heads is not None:
-            held = self._of_heads.groupby("head", observed=False)["score"].agg(["min", "size"])
-            bar = held["min"].where(held["size"] == self.head_top, -1).to_numpy()
-            contenders = pd.concat(
-                [self._of_heads, block[block["score"] > bar[block["head"].cat.codes]]]
-            )
-        ordered = contenders.sort_values("score", ascending=False, kind="stable")
-        self._of_heads = ordered.groupby("head", observed=True).head(self.head_top)
+        self._of_heads.append(block[block["score"] > self._bars[block["head"].cat.codes]])
+        if sum(map(len, self._of_heads)) > 2 * TOP_FOR_HEAD * len(self._bars):
+            self._of_heads = [best := self.of_heads()]
+            last = best[best.groupby("head").cumcount() == TOP_FOR_HEAD - 1]
+            self._bars[last["head"].cat.codes] = last["score"]
         return block
 
+    def of_heads(self) -> pd.DataFrame:
+        """Each head's best rows, in order of the heads."""
+        ordered = pd.concat(self._of_heads).sort_values(["head", "score"], ascending=[True, False])
+        return ordered.groupby("head", observed=True).head(TOP_FOR_HEAD)
+
     def rows(self) -> pd.DataFrame:
-        return pd.concat([*self._of_tails, self._of_heads]).drop_duplicates(["head", "tail"])
+        of_heads = self.of_heads().groupby("head", observed=True).head(self.head_top)
+        return pd.concat([*self._of_tails, of_heads]).drop_duplicates(["head", "tail"])
 
 
 def _share(group: str, nodes: int, most: int) -> int:
