@@ -196,7 +196,7 @@ def test_a_list_pasted_and_uploaded(page, example_workspace, tmp_path):
     page.get_by_label("For each").select_option("100")
     expect(page.get_by_text(f"The first {SHOWN_ROWS:,} of 12,000 rows")).to_be_visible()
     assert len(pd.read_csv(saved(page, "predicted", "CSV"))) == 12_000
-    page.locator("textarea").fill("x\n" * 5001)
+    page.locator("textarea").fill("x;" * 5001)
     page.get_by_role("button", name="Look them up").click()
     expect(page.get_by_text("at most 5,000 names")).to_be_visible()
 
