@@ -93,10 +93,12 @@ def learn(
     """The folder is complete or absent. `live` is the record of the run to be held against."""
     graph, task, seed = snapshot.graph, options.task, options.seed
     recipe, device = models.recipe(options.model), choose_device(options.device)
-    limits.require_trainable(sum(map(len, graph.edges.values())), psutil.virtual_memory().total)
     benchmark = Benchmark(graph, task)
     protocol = protocols.most_realistic(benchmark)
     split = protocols.PROTOCOLS[protocol](benchmark, seed)
+
+    edges = sum(map(len, graph.edges.values()))
+    limits.require_trainable(split.known.shape, edges, psutil.virtual_memory().total)
 
     def tested(model: models.Recipe) -> Trial:
         log.info(

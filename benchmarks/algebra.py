@@ -51,35 +51,33 @@ def _against_hetmatpy(fresh_network) -> None:
             graph.add_edge((relation.head, head), (relation.tail, tail), "links", "both")
 
     def ours() -> list:
-        fresh, tails = fresh_network(), np.arange(network.links.shape[1])
-        times.append(
-            timed(lambda: found.extend(walks.weighted_counts(fresh, p, tails) for p in paths))
-        )
+        tails = np.arange(network.links.shape[1])
+        fresh = unused.pop()  # One with nothing remembered, as hetmatpy has no cache here.
+        return [walks.weighted_counts(fresh, path, tails) for path in paths]
 
     def theirs(threshold: float) -> list:
         named = (schema.metapath_from_abbrev("l".join(map(letters.get, p.types))) for p in paths)
         return [degree_weight.dwpc(stored, p, dwpc.DAMPING, threshold)[2] for p in named]
 
-    paths, found, times = metapaths.COMMON, [], []
+    paths, unused = metapaths.COMMON, [fresh_network() for _ in range(4)]
     with tempfile.TemporaryDirectory() as folder:
         stored = hetmat.hetmat_from_graph(graph, f"{folder}/zou.hetmat")
-        for _ in range(3):
-            ours()
+        found, fastest = ours(), min(timed(ours) for _ in range(3))
         best = min(
             timed(partial(theirs, threshold)) for threshold in (0.1, 0.7, 1) for _ in range(2)
         )
         expected = theirs(1)
     unlinked = network.links.matrix.toarray() == 0
-    for mine, other in zip(found, expected, strict=False):
+    for mine, other in zip(found, expected, strict=True):
         other = other.toarray() if issparse(other) else np.asarray(other)
         np.testing.assert_allclose(mine.toarray()[unlinked], other[unlinked], 1e-4, 1e-9)
-    versus("13 DWPCs of all pairs, against hetmatpy; equal if unlinked", min(times), best)
+    versus("13 DWPCs of all pairs, against hetmatpy; equal if unlinked", fastest, best)
 
 
 class _Listing:
     """Stands in for `InstanceEncoder.forward`, and encodes instance by instance (eq. 8 and 10).
 
-    The lists are made in a first pass and replayed in the second, so listing is not timed.
+    The lists are made in a first pass and replayed in the second.
     """
 
     def __init__(self) -> None:
@@ -136,14 +134,13 @@ def _against_listing(fresh_network) -> None:
     tails = np.sort(np.random.default_rng(0).permutation(everything)[:_SCORED_TAILS])
 
     def measure() -> tuple[float, float]:
-        for _ in range(2):
-            listing.rewind()
-            network = fresh_network()
-            trained = fit(recipe, network, 0)
-            scoring = timed(partial(Scorer(trained.model, network).columns, tails))
+        listing.rewind()
+        network = fresh_network()
+        trained = fit(recipe, network, 0)
+        scoring = timed(partial(Scorer(trained.model, network).columns, tails))
         return trained.history[0].seconds, scoring
 
-    ours = measure()
+    _, ours = measure(), measure()
     scorer = Scorer(recipe.build(network := fresh_network()), network)
     seconds = timed(lambda: [scorer.columns(block) for block in scorer.blocks(everything)])
     report("CoupleMDA scoring all pairs", f"{seconds:.1f} s")
@@ -152,8 +149,9 @@ def _against_listing(fresh_network) -> None:
         lambda *given: listing.encode(*given),
     )
     try:
-        theirs = measure()
+        theirs = {"listing as it goes": measure(), "on ready lists": measure()}
     finally:
         InstanceEncoder.forward = algebra
-    versus("a CoupleMDA epoch, against listed instances", ours[0], theirs[0])
-    versus(f"CoupleMDA scoring {_SCORED_TAILS} diseases, likewise", ours[1], theirs[1])
+    for how, (epoch, scoring) in theirs.items():
+        versus(f"a CoupleMDA epoch, against {how}", ours[0], epoch)
+        versus(f"CoupleMDA scoring {_SCORED_TAILS} diseases, against {how}", ours[1], scoring)

@@ -65,4 +65,4 @@ def latency(what: str, calls: Sequence[Callable[[], object]], warm_up: int = 10)
 
 
 def versus(what: str, ours: float, theirs: float) -> None:
-    report(what, f"{ours:.2f} s against {theirs:.2f} s: {theirs / ours:.1f} times as fast")
+    report(what, f"{ours:.3g} s against {theirs:.3g} s: {theirs / ours:.1f} times as fast")

@@ -1,5 +1,7 @@
 """What changes on very large graphs, and where mirlink stops. docs/scale.md gives the reasons."""
 
+from collections.abc import Iterable
+
 from mirlink.core.errors import InputError
 
 ALL_PAIRS = 60_000_000
@@ -9,8 +11,13 @@ KEPT_PLACES = 200
 MAX_EDGES = 10_000_000
 
 _LEAST_CONTENDERS = 500
-_TRAINING_BYTES = (1.5e9, 1600)
-"""Of the default model, at its peak: in any case, and for each edge."""
+_LANDMARKS = 1000
+_TABLE_CELLS = 12_000_000
+
+
+def landmarks(nodes: int) -> int:
+    """How many of a type's nodes its similarities are taken to."""
+    return min(nodes, _LANDMARKS, max(_TABLE_CELLS // nodes, 64))
 
 
 def contenders(heads: int, tails: int) -> int:
@@ -18,9 +25,12 @@ def contenders(heads: int, tails: int) -> int:
     return min(max(ALL_PAIRS // tails, _LEAST_CONTENDERS), heads)
 
 
-def require_trainable(edges: int, memory: int) -> None:
-    """Refuse at once what would run out of memory much later."""
-    needed = _TRAINING_BYTES[0] + _TRAINING_BYTES[1] * edges
+def require_trainable(ends: Iterable[int], edges: int, memory: int) -> None:
+    """Refuse at once what would run out of memory much later.
+
+    `ends` are the numbers of heads and tails. The bytes are fitted to the default model's peaks.
+    """
+    needed = 1e9 + 210 * sum(nodes * landmarks(nodes) for nodes in ends) + 400 * edges
     if edges > MAX_EDGES or needed > memory:
         raise InputError(
             f"Training on {edges:,} edges needs about {needed / 2**30:.0f} GiB. This machine has "

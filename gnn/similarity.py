@@ -19,6 +19,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from torch import Tensor
 
+from mirlink.core import limits
 from mirlink.gnn.data import Indices
 from mirlink.gnn.links import best_studied
 from mirlink.gnn.network import Hop, Network
@@ -27,9 +28,6 @@ T = TypeVar("T")
 Similarity = NDArray[np.float32]
 Measure = Callable[[Network, str], Similarity]
 
-MAX_LANDMARKS = 1000
-_MAX_CELLS = 12_000_000
-"""Of one table. A type with more than 12,000 nodes has fewer landmarks."""
 _SEMANTIC_DECAY = 0.5
 
 
@@ -37,7 +35,7 @@ def landmarks(network: Network, kind: str) -> Indices:
     """Chosen once, by the links in view when a model is first built."""
     links = network.links
     degrees = links.head_degrees if kind == network.task.head else links.tail_degrees
-    count = min(MAX_LANDMARKS, max(_MAX_CELLS // len(degrees), 64))
+    count = limits.landmarks(len(degrees))
     return network.remember((landmarks, kind), lambda: best_studied(degrees, count))
 
 

@@ -109,8 +109,8 @@ def test_a_very_large_graph_is_ranked_among_its_best_studied_heads(live, monkeyp
     assert "the 50 best studied miRNAs" in " ".join(
         browsing.profile(live, naming.find(live, DISEASE)).advice
     )
-    with pytest.raises(InputError, match=r"needs about \d+ GiB. This machine has 4 GiB"):
-        limits.require_trainable(4_000_000, 4 * 2**30)
+    with pytest.raises(InputError, match=r"needs about 7 GiB. This machine has 4 GiB"):
+        limits.require_trainable((100_000, 90_000), 4_000_000, 4 * 2**30)
 
 
 def test_p_values_are_honest_on_a_graph_with_no_structure():
