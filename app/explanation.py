@@ -24,8 +24,10 @@ from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
 
-KINDS = ("biological", "related disease", "similar profile")
-"""Paths that use no link of the predicted kind; that use one and the tree; and all others."""
+
+def kinds(task: Relation) -> tuple[str, str, str]:
+    """Of paths: those that use no link of the predicted kind, those that use one, and the rest."""
+    return "biological", f"related {task.tail}", "similar profile"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Explanation:
             text += "no published run has scored it."
         if self.metapaths.empty:
             return f"{text} No path joins them, so any score rests on popularity and similarity."
-        if KINDS[0] not in set(self.metapaths["kind"]):
+        if "biological" not in set(self.metapaths["kind"]):
             return f"{text} No biological path joins them."
         return text
 
@@ -71,7 +73,7 @@ def explain(
     metapath: str | None = None,
     through: str | None = None,
 ) -> Explanation:
-    """Up to `limit` paths of each of the `KINDS`, the heaviest first.
+    """Up to `limit` paths of each of the `kinds`, the heaviest first.
 
     `metapath` and `through` narrow the paths; the table of metapaths stays whole. With no published
     run there are still paths, but no weights and no p-values.
@@ -101,7 +103,7 @@ def explain(
     totals = {path: survey.total for path, survey in joined.items()}
     summary = _metapath_table(totals, task, live.facts["metapath_weights"] if live else {}, run)
     found = [instance for survey in shown for instance in survey.heaviest]
-    table = _path_table(found, summary, limit)
+    table = _path_table(found, summary, task, limit)
     instances = [found[place] for place in table.index]
     prediction = None
     if live and run and evidence.empty:
@@ -127,7 +129,7 @@ def _metapath_table(
     rows = [
         (
             str(path),
-            KINDS[min(path.relations.count(task), 2)],
+            kinds(task)[min(path.relations.count(task), 2)],
             total.instances,
             total.dwpc,
             p_value(null, path, total) if null is not None and str(path) in weights else nan,
@@ -139,13 +141,15 @@ def _metapath_table(
     return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
 
 
-def _path_table(found: list[Instance], summary: pd.DataFrame, limit: int) -> pd.DataFrame:
+def _path_table(
+    found: list[Instance], summary: pd.DataFrame, task: Relation, limit: int
+) -> pd.DataFrame:
     """Indexed by place in `found`."""
     table = browsing.path_table(found).assign(dwpc=[instance.dwpc for instance in found])
     whole = summary.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
     table = table.assign(
         weight=whole["weight"] * table["dwpc"] / whole["dwpc"],
-        kind=pd.Categorical(whole["kind"], KINDS),
+        kind=pd.Categorical(whole["kind"], kinds(task)),
         metapath_weight=whole["weight"],
         p=whole["p"],
     )

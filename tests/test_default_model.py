@@ -6,6 +6,7 @@ import pytest
 import torch
 from graphs import random_graph, whole_network
 
+from mirlink.core import limits
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.gnn import models, similarity
 from mirlink.gnn.models import rivals
@@ -71,7 +72,7 @@ def test_the_training_loss_is_the_validation_score_when_every_rival_is_sampled()
 
 @pytest.mark.parametrize("landmarks", [1, 8, 1000])
 def test_a_head_is_never_its_own_neighbour(landmarks, monkeypatch):
-    monkeypatch.setattr(similarity, "MAX_LANDMARKS", landmarks)
+    monkeypatch.setattr(limits, "_LANDMARKS", landmarks)
     network = network_of(12, 0.4)
     scorer = Scorer(fit(models.recipe("mirlink:epochs=1,steps=2"), network, 0).model, network)
     neighbours = scorer.state.likeness.landmarks[scorer.state.around.places.numpy()]

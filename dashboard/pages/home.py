@@ -5,7 +5,7 @@ from functools import partial
 from dash import html
 
 from mirlink import browsing, jobs, trust
-from mirlink.core.schema import Relation, spelled
+from mirlink.core.schema import MIRNA_DISEASE, Relation, spelled
 from mirlink.cypher.predictions import LiveRun
 from mirlink.dashboard import figures
 from mirlink.dashboard.page import Page
@@ -22,7 +22,10 @@ from mirlink.dashboard.parts import (
 )
 from mirlink.dashboard.view import address
 
-NO_RUN = "No run is published yet. Start a training on the Data page, or run `mirlink train`."
+
+def no_run(task: Relation = MIRNA_DISEASE) -> str:
+    command = "mirlink train" + f" --task {task}" * (task != MIRNA_DISEASE)
+    return f"No run is published yet. Start a training on the Data page, or run `{command}`."
 
 
 def show(page: Page) -> Content:
@@ -36,7 +39,7 @@ def show(page: Page) -> Content:
         html.P(["Search above by any name or id, or start with ", *chips(overview.examples)]),
         [message(job.summary, "bad") for job in jobs.troubles(page.workspace)],
         columns(
-            runs or card("Predictions", message(NO_RUN), link("Go to the Data page", "/data")),
+            runs or card("Predictions", message(no_run()), link("Go to the Data page", "/data")),
             card(
                 "What is loaded",
                 page.figure(

@@ -8,7 +8,6 @@ from mirlink.core.schema import LABELS, TOP_FOR_HEAD, node_type, spelled, task_o
 from mirlink.dashboard import forms
 from mirlink.dashboard.grid import Links, heading
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.pages.home import NO_RUN
 from mirlink.dashboard.pages.node import to_pairs
 from mirlink.dashboard.parts import Content, card, link, message, note, tiles
 from mirlink.dashboard.view import View, address, node_address
@@ -108,7 +107,7 @@ def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
             note(trust.HYPOTHESES),
             page.table("predicted", predicted, ends | {f: heading(f) for f in figures}, links)
             if len(predicted)
-            else message(f"None of these has a prediction. {NO_RUN.partition('. ')[2]}"),
+            else message("No published run has scored these. Train one on the Data page."),
             beside=tops,
         ),
     ]

@@ -15,7 +15,7 @@ from mirlink.cypher.database import State
 from mirlink.dashboard import figures, forms
 from mirlink.dashboard.grid import Links
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.pages.home import no_run
 from mirlink.dashboard.parts import (
     Content,
     card,
@@ -120,7 +120,7 @@ def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content
     """All runs, the one or two that the view is about, and the page's head."""
     view, listing = page.view, runs.listing(page.workspace)
     if listing.empty:
-        raise NotReadyError(NO_RUN)
+        raise NotReadyError(no_run())
     page.title = "Models"
     first = runs.existing(page.workspace, view["a"] or _preferred(listing, "published"))
     same_task = listing[listing["task"] == first.facts()["task"]]

@@ -15,7 +15,7 @@ from mirlink.core.schema import Node, Relation, spelled, task_of
 from mirlink.cypher.predictions import LiveRun
 from mirlink.dashboard.grid import Links, heading
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.pages.home import no_run
 from mirlink.dashboard.parts import (
     Content,
     card,
@@ -118,7 +118,7 @@ def _candidates(page: Page, node: Node, profile: Profile) -> Content:
     partner = task_of(node.type).other(node.type)
     title = f"Candidate {spelled(partner)}s"
     if profile.run is None:
-        return card(title, message(NO_RUN))
+        return card(title, message(no_run(task_of(node.type))))
     ranking = page.view["ranking"] if page.view["ranking"] in _RANKINGS else ""
     rows = browsing.predicted_links(page.workspace, node.type, [node.id], _EVERY)
     if rows.empty:

@@ -8,10 +8,10 @@ from dash import html
 
 from mirlink import explanation, trust
 from mirlink.core.errors import InputError, UnknownNameError
-from mirlink.core.schema import Node
+from mirlink.core.schema import Node, task_of
 from mirlink.dashboard import forms, network
 from mirlink.dashboard.page import Page, download_links
-from mirlink.dashboard.pages.home import NO_RUN
+from mirlink.dashboard.pages.home import no_run
 from mirlink.dashboard.pages.node import pubmed_search
 from mirlink.dashboard.parts import Content, card, columns, link, link_out, message, note, tiles
 from mirlink.dashboard.view import node_address
@@ -55,7 +55,11 @@ def _standing(page: Page, found: Explanation) -> Content:
         rows = found.evidence.astype({"pmid": "Int64"})
         return card(title if papers else "A known link", page.table("evidence", rows, lines=5))
     if found.run is None or (row := found.prediction) is None:
-        return message("The live run has not scored this pair. Retrain." if found.run else NO_RUN)
+        return message(
+            "The live run has not scored this pair. Retrain."
+            if found.run
+            else no_run(task_of(found.head.type))
+        )
     figures = [
         ("Score", f"{row['score']:.3g}", "cold start" if row["cold_start"] else "from 0 to 1"),
         ("Rank", f"{row['rank']:,}", f"for {found.tail.name}"),
