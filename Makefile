@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-SOURCE_FOLDERS := app cli core cypher dashboard gnn loaders studies
+SOURCE_FOLDERS := app cli core cypher dashboard gnn loaders studying
 
 ifneq ($(wildcard ../shared/data),)
 export MIRLINK_DATA_DIR ?= $(abspath ../shared/data)

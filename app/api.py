@@ -8,21 +8,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
-from mirlink import (
-    browsing,
-    changes,
-    explanation,
-    export,
-    loading,
-    naming,
-    predictions,
-    publishing,
-    runs,
-)
 from mirlink.core.graph import Identity
 from mirlink.core.schema import node_type, task_named
 from mirlink.core.settings import Settings
-from mirlink.parsing import FileOptions
+from mirlink.graph import browsing, export, lookup
+from mirlink.ingest import loading
+from mirlink.ingest.user_files import FileOptions
+from mirlink.runs import explanation, predictions, publishing, run_diff, saved_runs
 from mirlink.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -64,7 +56,7 @@ class KnowledgeBase:
         return loading.sources(self.workspace)
 
     def resolve(self, names: str | Iterable[str], type: str) -> pd.DataFrame:
-        return naming.resolve(self.workspace, _listed(names), node_type(type))
+        return lookup.resolve(self.workspace, _listed(names), node_type(type))
 
     def known(self, node: str, relation: str | None = None, subtypes: bool = False) -> pd.DataFrame:
         """A node's known links, with their sources and PMIDs."""
@@ -72,7 +64,7 @@ class KnowledgeBase:
 
     def predict(self, node: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
         """The candidates of a disease, a miRNA, a drug or a circRNA."""
-        found = naming.find(self.workspace, node, browsing.PREDICTED_TYPES)
+        found = lookup.find(self.workspace, node, browsing.PREDICTED_TYPES)
         return predictions.predict(self.workspace, found.type, found.reference, top, specific)
 
     def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
@@ -107,17 +99,17 @@ class KnowledgeBase:
         publish: bool = True,
     ) -> pd.DataFrame:
         """Returns the run's test metrics, and popularity's."""
-        from mirlink import training
+        from mirlink.runs import train_and_publish
 
-        options = training.TrainOptions(task_named(task), model, seed, device, publish)
-        trained = training.train(self.workspace, options)
+        options = train_and_publish.TrainOptions(task_named(task), model, seed, device, publish)
+        trained = train_and_publish.train(self.workspace, options)
         return trained.metrics.assign(run=trained.run, status=trained.status)
 
     def runs(self) -> pd.DataFrame:
-        return runs.listing(self.workspace)
+        return saved_runs.listing(self.workspace)
 
     def diff(self, before: str, after: str, top: int = 20, only: str | None = None) -> pd.DataFrame:
-        return changes.diff(self.workspace, before, after, top, only)
+        return run_diff.diff(self.workspace, before, after, top, only)
 
     def promote(self, run: str) -> list[str]:
         """Returns any warnings."""

@@ -15,8 +15,9 @@ from mirlink.core.settings import Connection, Settings
 from mirlink.cypher import store
 from mirlink.cypher.database import Database
 from mirlink.cypher.server import ManagedServer
-from mirlink.loaders import mapping, vocabularies
-from mirlink.loaders.files import DataFiles
+from mirlink.loaders import vocabularies
+from mirlink.loaders.downloads import DataFiles
+from mirlink.loaders.vocabularies import mapping
 
 log = logging.getLogger(__name__)
 

@@ -15,14 +15,17 @@ from torch.nn.functional import embedding_bag
 
 from mirlink.core import dwpc, metapaths
 from mirlink.core.metapaths import Metapath
-from mirlink.gnn import models, protocols, sampling, walks
+from mirlink.gnn import models
+from mirlink.gnn.eval import protocols
+from mirlink.gnn.eval.protocols import Split
+from mirlink.gnn.graph import walks
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.metapath_encoder import InstanceEncoder, Means
-from mirlink.gnn.network import Network
-from mirlink.gnn.protocols import Split
-from mirlink.gnn.scoring import Scorer
+from mirlink.gnn.score.scoring import Scorer
 from mirlink.gnn.sparse import pick, positions
-from mirlink.gnn.training import choose_device, fit
-from mirlink.loaders import datasets
+from mirlink.gnn.train import sampling
+from mirlink.gnn.train.loop import choose_device, fit
+from mirlink.loaders.datasets import catalogue
 from mirlink.workspace import Workspace
 
 CAP = 1000
@@ -31,7 +34,7 @@ _SMALL_BATCH = 16_384
 
 
 def compare(workspace: Workspace, device: str) -> None:
-    benchmark = datasets.benchmark("zou", workspace.data, workspace.resolver)
+    benchmark = catalogue.benchmark("zou", workspace.data, workspace.resolver)
     split = protocols.paper(benchmark, 0)
     network = partial(Network.of, split.graph, benchmark.task, device=choose_device(device))
     _against_hetmatpy(partial(network, split.known))

@@ -5,18 +5,19 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from mirlink.gnn import models, protocols
-from mirlink.gnn.calibration import Calibration
-from mirlink.gnn.evaluation import run_trial
-from mirlink.gnn.training import choose_device
-from mirlink.loaders import datasets
+from mirlink.gnn import models
+from mirlink.gnn.eval import protocols
+from mirlink.gnn.eval.trials import run_trial
+from mirlink.gnn.score.calibration import Calibration
+from mirlink.gnn.train.loop import choose_device
+from mirlink.loaders.datasets import catalogue
 from mirlink.workspace import Workspace
 
 BOUNDS = [0, 0.001, 0.01, 0.05, 0.1, 0.2, 0.4, 1]
 
 
 def main(workspace: Workspace) -> None:
-    human = datasets.benchmark("human", workspace.data, workspace.resolver)
+    human = catalogue.benchmark("human", workspace.data, workspace.resolver)
     later = protocols.temporal(human, 0)
     earlier = protocols.temporal(replace(human, graph=later.graph), 0)
     first, second = (

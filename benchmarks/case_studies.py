@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mirlink import studying
-from mirlink.loaders.validation import SOURCES
+from mirlink.loaders.datasets.outside_databases import SOURCES
 from mirlink.workspace import Workspace
 
 PAPERS = {

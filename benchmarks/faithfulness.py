@@ -10,11 +10,11 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from mirlink import explanation, predictions, restoring, runs
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import MIRNA_DISEASE
-from mirlink.gnn.network import Network
-from mirlink.gnn.scoring import Scorer
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.score.scoring import Scorer
+from mirlink.runs import explanation, predictions, saved_model, saved_runs
 from mirlink.workspace import Workspace
 
 PAIRS = 60
@@ -44,8 +44,8 @@ def without(network: Network, paths: pd.DataFrame) -> Network:
 
 
 def main(workspace: Workspace) -> None:
-    live = workspace.database.read(lambda transaction: runs.live(transaction, MIRNA_DISEASE))
-    scorer = restoring.restore(workspace, runs.named(workspace, live.run))
+    live = workspace.database.read(lambda transaction: saved_runs.live(transaction, MIRNA_DISEASE))
+    scorer = saved_model.restore(workspace, saved_runs.named(workspace, live.run))
     network, random = scorer.network, np.random.default_rng(0)
     mirnas, diseases = network.nodes["mirna"].index, network.nodes["disease"].index
     drops = []

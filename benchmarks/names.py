@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from mirlink.loaders import datasets
+from mirlink.loaders.datasets import catalogue
 from mirlink.workspace import Workspace
 
 
 def main(workspace: Workspace) -> None:
-    contribution = datasets.read("human", workspace.data, workspace.resolver).contribution
+    contribution = catalogue.read("human", workspace.data, workspace.resolver).contribution
     names = {
         (origin.source, kind, name.casefold(), contribution.nodes[kind][node]["status"])
         for origin, edges in contribution.evidence.items()

@@ -10,8 +10,10 @@ import numpy as np
 import requests
 from timing import MIRLINK, latency, peak_memory, report, timed
 
-from mirlink import browsing, naming, runs, uploads
 from mirlink.dashboard.view import address
+from mirlink.graph import browsing, lookup
+from mirlink.ingest import uploads
+from mirlink.runs import saved_runs
 from mirlink.workspace import Workspace
 
 USERS = 20
@@ -65,7 +67,7 @@ def views(workspace: Workspace, pairs: list[tuple[str, str]]) -> dict[str, list[
         "data": ["/data"] * 30,
         "the console": [address("/cypher", query=query % d.replace("'", "\\'")) for _, d in pairs],
     }
-    if len(runs.saved(workspace)) > 1:
+    if len(saved_runs.saved(workspace)) > 1:
         found["what changed"] = [address("/models/changes", only=f"disease:{d}") for _, d in pairs]
         found["what changed, in all"] = ["/models/changes"] * 20
     return found
@@ -83,7 +85,7 @@ def time_dashboard(workspace: Workspace, pairs: list[tuple[str, str]]) -> None:
             next(m[0] for line in server.stderr if (m := re.search(r"http://\S+", line)))
         )
         threading.Thread(target=server.stderr.read, daemon=True).start()
-        names = [naming.find(workspace, f"disease:{disease}").name for _, disease in pairs]
+        names = [lookup.find(workspace, f"disease:{disease}").name for _, disease in pairs]
         misspelt = [name[:-3] + name[-2:] for name in names if len(name) > 12]
         searches = [partial(client.search, t) for t in [*(n[:6] for n in names), *names, *misspelt]]
         latency("Dashboard: search", searches)

@@ -11,20 +11,21 @@ import pandas as pd
 import torch
 from timing import report
 
-from mirlink.gnn import metrics, models, protocols
-from mirlink.gnn.evaluation import run_trial
-from mirlink.gnn.links import Links
-from mirlink.gnn.network import Network
-from mirlink.gnn.protocols import Split
-from mirlink.gnn.training import choose_device
-from mirlink.loaders import datasets
+from mirlink.gnn import models
+from mirlink.gnn.eval import metrics, protocols
+from mirlink.gnn.eval.protocols import Split
+from mirlink.gnn.eval.trials import run_trial
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.train.loop import choose_device
+from mirlink.loaders.datasets import catalogue
 from mirlink.workspace import Workspace
 
 _CHECK_EVERY, _PATIENCE = 5, 3
 
 
 def compare(workspace: Workspace, device: str) -> None:
-    benchmark = datasets.benchmark("zou", workspace.data, workspace.resolver)
+    benchmark = catalogue.benchmark("zou", workspace.data, workspace.resolver)
     split, chosen = protocols.paper(benchmark, 0), choose_device(device)
     for name in ("popularity", "mirlink:epochs=1", "mirlink", "hgt"):
         trial = run_trial(models.recipe(name), split, benchmark.task, 0, chosen)

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from mirlink.loaders import datasets
-from mirlink.loaders.files import DataFiles
+from mirlink.loaders.datasets import catalogue
+from mirlink.loaders.downloads import DataFiles
 
 
 def write(data: DataFiles, times: int, folder: Path) -> Iterator[tuple[str, Path]]:
     """A file for each relation. Each node has so many copies, and each edge joins the copies of
     its ends in a random matching."""
-    graph, random = datasets.read("zou", data, None).contribution.graph(), np.random.default_rng(0)
+    graph, random = catalogue.read("zou", data, None).contribution.graph(), np.random.default_rng(0)
     for relation, edges in graph.edges.items():
         copies = np.tile(np.arange(times), (len(edges), 1))
         columns = {}

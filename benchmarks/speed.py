@@ -20,9 +20,9 @@ import pages
 import scaled
 from timing import command, report
 
-from mirlink import export
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.core.settings import Settings
+from mirlink.graph import export
 from mirlink.workspace import Workspace
 
 

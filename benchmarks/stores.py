@@ -10,24 +10,25 @@ import torch
 from timing import timed, versus
 from torch_geometric.data import HeteroData
 
-from mirlink import export, loading
 from mirlink.core.graph import Contribution
 from mirlink.core.schema import LABELS, MIRNA_DISEASE, RELATIONS
-from mirlink.cypher import evidence, predictions, store
-from mirlink.loaders import datasets
+from mirlink.cypher import evidence, predicted, store
+from mirlink.graph import export
+from mirlink.ingest import loading
+from mirlink.loaders.datasets import catalogue
 from mirlink.workspace import Workspace
 
 _BATCH, _ROUNDS = 10_000, 6
 
 
 def compare(workspace: Workspace, _: str) -> None:
-    parsed = datasets.read("zou", workspace.data, None)
+    parsed = catalogue.read("zou", workspace.data, None)
     database, connection = workspace.database, workspace.database.connection
     driver = neo4j.GraphDatabase.driver(
         connection.uri, auth=("neo4j", connection.password), notifications_min_severity="OFF"
     )
     scores = cycle([_scores(parsed.contribution, seed) for seed in range(3)])
-    runs = (predictions.LiveRun(f"20270102-030405-{n:02}", "m", {}, []) for n in count())
+    runs = (predicted.LiveRun(f"20270102-030405-{n:02}", "m", {}, []) for n in count())
 
     def race(what, ours, theirs, before=lambda: None):
         """They take turns, and the first round only warms the server."""
@@ -37,7 +38,7 @@ def compare(workspace: Workspace, _: str) -> None:
 
     def swap() -> None:
         rows, run = next(scores), next(runs)
-        database.write(lambda transaction: predictions.swap(transaction, MIRNA_DISEASE, run, rows))
+        database.write(lambda transaction: predicted.swap(transaction, MIRNA_DISEASE, run, rows))
 
     def merge() -> None:
         _merge_scores(driver, next(scores), next(runs))
@@ -107,7 +108,7 @@ def _merge_graph(driver: neo4j.Driver, contribution: Contribution) -> None:
         _merge_edges(driver, origin.relation, origin.relation.type, rows)
 
 
-def _merge_scores(driver: neo4j.Driver, scores: pd.DataFrame, run: predictions.LiveRun) -> None:
+def _merge_scores(driver: neo4j.Driver, scores: pd.DataFrame, run: predicted.LiveRun) -> None:
     rows = [
         {"head": row.pop("head"), "tail": row.pop("tail"), "properties": row}
         for row in scores.assign(run=run.run, model=run.model).to_dict("records")

@@ -58,11 +58,11 @@ def load(
 
     Loading a source again replaces its evidence for that relation.
     """
-    from mirlink import loading, parsing
     from mirlink.core.graph import Identity
+    from mirlink.ingest import loading, user_files
 
     identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
-    options = parsing.FileOptions.typed(
+    options = user_files.FileOptions.typed(
         relation, source, sheet, separator, encoding, columns, header
     )
     if skipped:
@@ -85,7 +85,7 @@ def sources() -> None:
 @format_option
 def list_sources(style: str) -> None:
     """Show how many pairs of each relation each source supports."""
-    from mirlink import loading
+    from mirlink.ingest import loading
 
     show(
         loading.sources(workspace()),
@@ -99,7 +99,7 @@ def list_sources(style: str) -> None:
 @format_option
 def remove(name: str, style: str) -> None:
     """Take out a source's evidence. Edges that another source supports stay."""
-    from mirlink import loading
+    from mirlink.ingest import loading
 
     show(loading.remove_source(workspace(), name), style)
 
@@ -113,17 +113,17 @@ def remove(name: str, style: str) -> None:
 @format_option
 def resolve(names: tuple[str, ...], kind: str, mapping: Path | None, style: str) -> None:
     """Show what names mean."""
-    from mirlink import naming
+    from mirlink.graph import lookup
 
     show(
-        naming.resolve(workspace(mapping), names, kind),
+        lookup.resolve(workspace(mapping), names, kind),
         style,
         ["input", "status", "id", "name", "note"],
     )
 
 
 def _save(rows: "pd.DataFrame", path: Path | None) -> None:
-    from mirlink.core import tables
+    from mirlink.core import spreadsheets
 
     if path:
-        tables.save(rows, path)
+        spreadsheets.save(rows, path)

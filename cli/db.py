@@ -59,7 +59,7 @@ def reset(yes: bool) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def backup(file: Path) -> None:
     """Save the graph, its evidence, the runs and the schedules in a new file."""
-    from mirlink import backups
+    from mirlink.ops import backups
 
     backups.back_up(workspace(), file)
     notify(f"Saved {file} ({file.stat().st_size / 1e6:,.1f} MB).")
@@ -70,7 +70,7 @@ def backup(file: Path) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Replace what the workspace holds, without asking.")
 def restore(file: Path, yes: bool) -> None:
     """Restore a backup. If the workspace is not empty, this asks first."""
-    from mirlink import backups
+    from mirlink.ops import backups
 
     opened = workspace()
     backups.restore(opened, file, lambda held: confirm(f"Replace {held} in {_place(opened)}?", yes))

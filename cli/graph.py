@@ -45,7 +45,7 @@ def _choosing_paths(command: F) -> F:
 @format_option
 def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
     """Run a Cypher query that only reads."""
-    from mirlink import browsing
+    from mirlink.graph import browsing
 
     show(browsing.query(workspace(), cypher, dict(map(_parameter, parameters))), style)
 
@@ -57,7 +57,7 @@ def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
 @format_option
 def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
     """List a node's known links with their sources and PMIDs, the best documented first."""
-    from mirlink import browsing
+    from mirlink.graph import browsing
 
     rows = browsing.known(workspace(), name, relation, subtypes)
     show(rows, style, [*["node_name"] * subtypes, "type", "name", "papers", "sources", "pmids"])
@@ -68,7 +68,7 @@ def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
 @format_option
 def metapaths(style: str, **chosen: Any) -> None:
     """Count the instances of each metapath between two nodes, or from one."""
-    from mirlink import browsing
+    from mirlink.graph import browsing
 
     show(
         browsing.count_metapaths(workspace(), browsing.PathQuery(**chosen)),
@@ -82,7 +82,7 @@ def metapaths(style: str, **chosen: Any) -> None:
 @format_option
 def paths(limit: int, style: str, **chosen: Any) -> None:
     """List paths between two nodes, or from one, those through hubs last."""
-    from mirlink import browsing
+    from mirlink.graph import browsing
 
     found = browsing.list_paths(workspace(), browsing.PathQuery(**chosen), limit)
     show(browsing.path_table(found.shown), style, ["metapath", "path", "pmids"])

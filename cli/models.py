@@ -41,21 +41,21 @@ def train(task: str, snapshot: Path | None, out: Path | None, style: str, **chos
         raise InputError("--snapshot and --out go together: the file to read, and a new folder.")
     import pandas as pd
 
-    from mirlink import learning
     from mirlink.cli import output
-    from mirlink.gnn import distributed
+    from mirlink.gnn.train import distributed
+    from mirlink.runs import snapshot_to_run
 
-    options = learning.TrainOptions(TASKS[task], **chosen)
+    options = snapshot_to_run.TrainOptions(TASKS[task], **chosen)
     if snapshot and out:
-        trained = learning.learn_elsewhere(snapshot, options, out)
+        trained = snapshot_to_run.learn_elsewhere(snapshot, options, out)
         if not distributed.is_first():
             return
     elif distributed.is_launched():
         raise InputError("Under torchrun, train on a file from `mirlink export`, with --snapshot.")
     else:
-        from mirlink import training
+        from mirlink.runs import train_and_publish
 
-        trained = training.train(workspace(), options)
+        trained = train_and_publish.train(workspace(), options)
     output.write_table(output.with_spreads(trained.metrics, HEADLINE), sys.stderr)
     if not trained.verdict.passed:
         notify(f"Take care: {trained.verdict.reason}")
@@ -77,7 +77,7 @@ def predict(
     everything: bool, task: str, top: int | None, specific: bool, style: str, **names: str | None
 ) -> None:
     """Rank the candidates of one node, from the published run."""
-    from mirlink import predictions
+    from mirlink.runs import predictions
 
     given = {kind: name for kind, name in names.items() if name is not None}
     if len(given) + everything != 1 or (everything and specific):
@@ -99,8 +99,8 @@ def predict(
 @format_option
 def explain(first: str, second: str, limit: int, style: str) -> None:
     """Show the paths that carry a prediction."""
-    from mirlink import explanation
     from mirlink.cli import output
+    from mirlink.runs import explanation
 
     found = explanation.explain(workspace(), first, second, limit)
     notify(found.verdict)
@@ -162,18 +162,20 @@ def evaluate(
     style: str,
 ) -> None:
     """Compare models with each other and with popularity, on held-out links."""
-    from mirlink import evaluation
     from mirlink.cli import output
+    from mirlink.runs import model_comparison
 
-    data = evaluation.Data(dataset, edited, TASKS[task])
-    experiment = evaluation.Experiment(models, protocol, seeds, folds, device, leak_similarities)
+    data = model_comparison.Data(dataset, edited, TASKS[task])
+    experiment = model_comparison.Experiment(
+        models, protocol, seeds, folds, device, leak_similarities
+    )
     if hide_disease:
         if protocol != "paper" or seeds or folds or save or leak_similarities:
             raise InputError(
                 "--hide-disease is its own protocol, run once. It takes only --hide and --model."
             )
         share = 1 if hide == "all" else 0.5
-        rows = evaluation.hide_disease(workspace(), data, experiment, hide_disease, share)
+        rows = model_comparison.hide_disease(workspace(), data, experiment, hide_disease, share)
         show(rows, style)
         for recipe, (_, ranks) in zip(experiment.recipes(), rows.iloc[:, 1:].items(), strict=True):
             in_top = (ranks <= 50).sum()
@@ -181,7 +183,7 @@ def evaluate(
         return
     if save:
         disk.require_new(save)
-    comparison = evaluation.evaluate(workspace(), data, experiment)
+    comparison = model_comparison.evaluate(workspace(), data, experiment)
     if style == "table":
         show(output.with_spreads(comparison.summary, HEADLINE), style)
         click.echo()
@@ -190,4 +192,4 @@ def evaluate(
     else:
         show(comparison.summary, style)
     if save:
-        evaluation.save(comparison, save)
+        model_comparison.save(comparison, save)

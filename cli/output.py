@@ -7,7 +7,7 @@ from typing import Any, TextIO
 import pandas as pd
 
 from mirlink.core.names.text import one_line
-from mirlink.core.tables import write_csv
+from mirlink.core.spreadsheets import write_csv
 
 _LISTED_IN_TABLES = 4
 _CHUNK_ROWS = 200_000

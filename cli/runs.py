@@ -24,7 +24,7 @@ def runs() -> None:
 @format_option
 def list_runs(style: str) -> None:
     """Show the saved runs, the newest first, with their test metrics beside popularity's."""
-    from mirlink.runs import listing
+    from mirlink.runs.saved_runs import listing
 
     show(listing(workspace()), style, _BRIEF)
 
@@ -36,7 +36,7 @@ def show_run(run: str, style: str) -> None:
     """Show a run's record."""
     import pandas as pd
 
-    from mirlink.runs import details
+    from mirlink.runs.saved_runs import details
 
     facts = details(workspace(), run)
     if style != "table":
@@ -58,11 +58,11 @@ def show_run(run: str, style: str) -> None:
 @format_option
 def diff(before: str, after: str, top: int, only: str | None, style: str) -> None:
     """Show what entered and left each top list from A to B, and what of A's is now known."""
-    from mirlink import changes
+    from mirlink.runs import run_diff
 
-    rows = changes.diff(workspace(), before, after, top, only)
+    rows = run_diff.diff(workspace(), before, after, top, only)
     show(rows, style, ["change", *rows.columns[3:]])
-    notify(", ".join(f"{(rows['change'] == kind).sum():,} {kind}" for kind in changes.KINDS))
+    notify(", ".join(f"{(rows['change'] == kind).sum():,} {kind}" for kind in run_diff.KINDS))
 
 
 @runs.command()
@@ -70,7 +70,7 @@ def diff(before: str, after: str, top: int, only: str | None, style: str) -> Non
 @format_option
 def promote(run: str, style: str) -> None:
     """Publish a saved run."""
-    from mirlink import publishing
+    from mirlink.runs import publishing
 
     opened = workspace()
     _show_published(opened, run, publishing.promote(opened, run), style)
@@ -81,7 +81,7 @@ def promote(run: str, style: str) -> None:
 @format_option
 def rollback(task: str, style: str) -> None:
     """Publish again the run that was live before this one."""
-    from mirlink import publishing
+    from mirlink.runs import publishing
 
     opened = workspace()
     _show_published(opened, *publishing.rollback(opened, TASKS[task]), style)
@@ -91,7 +91,7 @@ def rollback(task: str, style: str) -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def export(file: Path) -> None:
     """Save a snapshot of the graph, for `train --snapshot` on a host with no database."""
-    from mirlink.export import snapshot
+    from mirlink.graph.export import snapshot
 
     disk.require_new(file)
     taken = snapshot(workspace())
@@ -106,8 +106,8 @@ def export(file: Path) -> None:
 @format_option
 def publish(folder: Path, style: str) -> None:
     """Copy in a run that `train --snapshot` made, and publish it."""
-    from mirlink import publishing
-    from mirlink.runs import prune
+    from mirlink.runs import publishing
+    from mirlink.runs.saved_runs import prune
 
     opened = workspace()
     run = publishing.adopt(opened, folder)
@@ -116,7 +116,7 @@ def publish(folder: Path, style: str) -> None:
 
 
 def _show_published(opened: "Workspace", run: str, warnings: list[str], style: str) -> None:
-    from mirlink.runs import listing
+    from mirlink.runs.saved_runs import listing
 
     for warning in warnings:
         notify(f"Take care: {warning}")

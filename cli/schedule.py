@@ -28,7 +28,7 @@ def schedule() -> None:
 @format_option
 def add(cron: str, timezone: str | None, style: str, **training: Any) -> None:
     """Add a schedule."""
-    from mirlink import jobs, schedules
+    from mirlink.ops import jobs, schedules
 
     if training["model"] != jobs.Training.model:
         from mirlink.gnn import models
@@ -44,7 +44,7 @@ def add(cron: str, timezone: str | None, style: str, **training: Any) -> None:
 @format_option
 def list_schedules(style: str) -> None:
     """Show the schedules, and how the last job of each ended."""
-    from mirlink import schedules
+    from mirlink.ops import schedules
 
     opened = workspace()
     _show_schedules(opened, schedules.listing(opened), style)
@@ -54,7 +54,7 @@ def list_schedules(style: str) -> None:
 @format_option
 def history(style: str) -> None:
     """Show every job's outcome and its reason, the newest first."""
-    from mirlink import jobs
+    from mirlink.ops import jobs
 
     show(jobs.table(jobs.history(workspace())), style)
 
@@ -63,7 +63,7 @@ def history(style: str) -> None:
 @click.argument("key", metavar="ID")
 def remove(key: str) -> None:
     """Remove a schedule. Its runs stay."""
-    from mirlink import schedules
+    from mirlink.ops import schedules
 
     schedules.remove(workspace(), key)
     notify(f"Removed the schedule {key}.")
@@ -74,7 +74,7 @@ def remove(key: str) -> None:
 @format_option
 def run(once: bool, style: str) -> None:
     """Be the worker: run each job when it is due, until stopped."""
-    from mirlink import jobs, worker
+    from mirlink.ops import jobs, worker
 
     if not once:
         worker.start(workspace())
@@ -91,7 +91,7 @@ def run(once: bool, style: str) -> None:
 @schedule.command()
 def check() -> None:
     """Fail unless a worker has been alive in the last minute, as a health check needs."""
-    from mirlink import schedules
+    from mirlink.ops import schedules
 
     if not schedules.has_worker(workspace()):
         raise NotReadyError(schedules.NO_WORKER)
@@ -99,7 +99,7 @@ def check() -> None:
 
 
 def _show_schedules(opened: "Workspace", rows: "pd.DataFrame", style: str) -> None:
-    from mirlink import schedules
+    from mirlink.ops import schedules
 
     show(rows, style, _BRIEF)
     if len(rows) and not schedules.has_worker(opened):

@@ -119,7 +119,7 @@ def validate(
 ) -> None:
     """Look a disease's best candidates up in outside databases."""
     from mirlink import studying
-    from mirlink.loaders.validation import SOURCES
+    from mirlink.loaders.datasets.outside_databases import SOURCES
 
     sources = [
         name.lower() if name.lower() in SOURCES else Path(name) if Path(name).exists() else name
@@ -153,7 +153,7 @@ def enrich(
 ) -> None:
     """Find the diseases or target genes that a list of miRNAs is enriched for."""
     from mirlink import studying
-    from mirlink.loaders import name_lists
+    from mirlink.loaders.tables import name_lists
 
     names = name_lists.read(file, sheet)
     measured = (
@@ -167,7 +167,7 @@ def enrich(
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default=".")
 def example(folder: Path) -> None:
     """Write TCGA's lung adenocarcinoma counts and survival into a folder, to try the studies on."""
-    from mirlink.loaders import tcga
+    from mirlink.studying.io import tcga
 
     for path in tcga.write_example(workspace().data, folder):
         click.echo(path)
@@ -189,12 +189,12 @@ def _present(found: "Study", folder: Path | None, style: str, brief: Sequence[st
 
 
 def _save(found: "Study", folder: Path) -> None:
-    from mirlink.core import tables
-    from mirlink.studies.figures import render
+    from mirlink.core import spreadsheets
+    from mirlink.studying.figures import render
 
     folder.mkdir()
     for name, rows in {"table": found.table, **found.more}.items():
-        tables.save(rows, folder / f"{name}.csv")
+        spreadsheets.save(rows, folder / f"{name}.csv")
     (folder / "notes.txt").write_text("\n".join([*found.notes, ""]), encoding="utf-8")
     for name, draw in found.figures.items():
         figure = draw()

@@ -29,7 +29,7 @@ def serve(host: str, port: int, schedule: bool) -> None:
 def demo(no_serve: bool, port: int) -> None:
     """Load the human knowledge base, train, publish, and serve the dashboard."""
     from mirlink.cli import output
-    from mirlink.demo import EXAMPLE_NOTICE, run
+    from mirlink.ops.demo import EXAMPLE_NOTICE, run
 
     result = run(Settings.from_environment())
     with result.workspace:

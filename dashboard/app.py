@@ -6,7 +6,6 @@ from typing import Any
 import dash_cytoscape
 from dash import ALL, MATCH, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 
-from mirlink import export, naming
 from mirlink.core.errors import (
     InputError,
     MirlinkError,
@@ -20,7 +19,8 @@ from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import data
 from mirlink.dashboard.parts import Content, chips, flat, link, message, note
 from mirlink.dashboard.view import View, node_address
-from mirlink.demo import EXAMPLE_NOTICE
+from mirlink.graph import export, lookup
+from mirlink.ops.demo import EXAMPLE_NOTICE
 from mirlink.workspace import Workspace
 
 _SUGGESTIONS = 10
@@ -51,7 +51,7 @@ def create_app(workspace: Workspace) -> Dash:
         if not text or not text.strip():
             return None
         try:
-            found = naming.search(workspace, text, tuple(LABELS), _SUGGESTIONS)
+            found = lookup.search(workspace, text, tuple(LABELS), _SUGGESTIONS)
         except MirlinkError as error:
             return note(str(error))
         links = [

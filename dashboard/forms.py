@@ -5,10 +5,10 @@ from typing import Any
 
 from dash import dcc, html
 
-from mirlink import uploads
 from mirlink.core.errors import InputError
 from mirlink.dashboard.parts import Content, link
 from mirlink.dashboard.view import View
+from mirlink.ingest import uploads
 from mirlink.workspace import Workspace
 
 

@@ -15,13 +15,13 @@ import pandas as pd
 from dash import html
 from matplotlib.figure import Figure
 
-from mirlink.core import tables
+from mirlink.core import spreadsheets
 from mirlink.core.errors import DownloadError, InputError
 from mirlink.cypher.database import Statement
 from mirlink.dashboard import grid
 from mirlink.dashboard.parts import Content, folded, link, message, note
 from mirlink.dashboard.view import View, address
-from mirlink.studies.figures import render
+from mirlink.studying.figures import render
 from mirlink.workspace import Workspace
 
 SHOWN_ROWS = 2000
@@ -78,7 +78,9 @@ class Page:
             count = f"The first {len(first):,}{'' if whole else f' of {count}'}; downloads hold all"
         downloads = {
             "CSV": self.offer(f"{name}.csv", lambda: _csv(everything())),
-            "Excel": self.offer(f"{name}.xlsx", lambda: tables.workbook({name: everything()})),
+            "Excel": self.offer(
+                f"{name}.xlsx", lambda: spreadsheets.workbook({name: everything()})
+            ),
         }
         key = {"picks": name} if picked_by else f"{name}-grid"
         return html.Div(
@@ -128,7 +130,7 @@ def _footer(text: str, downloads: Mapping[str, str], more: Content = None) -> Co
 
 def _csv(rows: pd.DataFrame) -> bytes:
     text = StringIO()
-    tables.write_csv(rows, text)
+    spreadsheets.write_csv(rows, text)
     return text.getvalue().encode("utf-8-sig")  # Excel takes it for UTF-8 only with this mark.
 
 

@@ -6,12 +6,12 @@ import flask
 from flask.typing import ResponseReturnValue
 from werkzeug.utils import secure_filename
 
-from mirlink import uploads
 from mirlink.core.errors import InputError, MirlinkError, UnreachableError
 from mirlink.dashboard import pages
 from mirlink.dashboard.app import build
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.view import View
+from mirlink.ingest import uploads
 from mirlink.workspace import Workspace
 
 HEALTH = "/healthz"

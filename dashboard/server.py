@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from waitress.server import create_server
 
-from mirlink import browsing, naming, uploads, worker
 from mirlink.core.errors import InputError, MirlinkError
 from mirlink.core.schema import LABELS, task_of
 from mirlink.dashboard import access
@@ -13,6 +12,9 @@ from mirlink.dashboard.app import build, create_app
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.routes import add_routes
 from mirlink.dashboard.view import View, node_address, pair_address
+from mirlink.graph import browsing, lookup
+from mirlink.ingest import uploads
+from mirlink.ops import worker
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -47,7 +49,7 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
 
 def _warm_up(workspace: Workspace) -> None:
     """Index the names and have Neo4j plan the queries, which takes seconds the first time."""
-    naming.search(workspace, "warm the indexes", tuple(LABELS), 1)
+    lookup.search(workspace, "warm the indexes", tuple(LABELS), 1)
     for node in browsing.overview(workspace).examples[:1]:
         task = task_of(node.type)
         partner = browsing.known_links(workspace, node.type, [node.id], [task])["id"].iloc[-1]

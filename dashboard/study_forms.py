@@ -6,12 +6,14 @@ from pathlib import Path
 
 from dash import html
 
-from mirlink import naming, studying, uploads
+from mirlink import studying
 from mirlink.dashboard import forms
 from mirlink.dashboard.parts import Content, folded, link
 from mirlink.dashboard.view import View, address
-from mirlink.loaders import name_lists
-from mirlink.loaders.validation import SOURCES
+from mirlink.graph import lookup
+from mirlink.ingest import uploads
+from mirlink.loaders.datasets.outside_databases import SOURCES
+from mirlink.loaders.tables import name_lists
 from mirlink.studying import Study
 from mirlink.workspace import Workspace
 
@@ -155,7 +157,7 @@ def _recovery_fields(_: Workspace, view: View) -> list[Content]:
 
 
 def _recovery(workspace: Workspace, view: View) -> Study:
-    disease = naming.find(workspace, view["disease"], ["disease"])
+    disease = lookup.find(workspace, view["disease"], ["disease"])
     return studying.recovery(workspace, disease.reference, 0.5 if view["hide"] == "half" else 1)
 
 

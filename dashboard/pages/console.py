@@ -5,13 +5,13 @@ from typing import Any
 
 from dash import html
 
-from mirlink import browsing
 from mirlink.core.errors import InputError
 from mirlink.cypher import console, cookbook
 from mirlink.dashboard import forms
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, columns, link, note
 from mirlink.dashboard.view import address
+from mirlink.graph import browsing
 
 
 def show(page: Page) -> Content:

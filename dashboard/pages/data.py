@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from dash import dcc, html
 
-from mirlink import jobs, loading, schedules, uploads
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.core.schema import RELATIONS, TASKS, task_named
@@ -15,7 +14,9 @@ from mirlink.dashboard import forms
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, columns, folded, link, message, note, notes
 from mirlink.dashboard.view import View, address
-from mirlink.parsing import FileOptions
+from mirlink.ingest import loading, uploads
+from mirlink.ingest.user_files import FileOptions
+from mirlink.ops import jobs, schedules
 from mirlink.workspace import Workspace
 
 _MODELS = ("mirlink", "couplemda", "gonnmda", "mignn2cds")

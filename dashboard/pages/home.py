@@ -4,9 +4,8 @@ from functools import partial
 
 from dash import html
 
-from mirlink import browsing, schedules, trust
 from mirlink.core.schema import Relation, spelled
-from mirlink.cypher.predictions import LiveRun
+from mirlink.cypher.predicted import LiveRun
 from mirlink.dashboard import figures
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import (
@@ -22,6 +21,9 @@ from mirlink.dashboard.parts import (
     plain_table,
 )
 from mirlink.dashboard.view import address
+from mirlink.graph import browsing
+from mirlink.ops import schedules
+from mirlink.runs import caveats
 
 
 def show(page: Page) -> Content:
@@ -50,8 +52,8 @@ def show(page: Page) -> Content:
 
 def _run(task: Relation, run: LiveRun) -> Content:
     metrics = [
-        (trust.METRICS[name], f"{ours:.3f}", f"{popularity:.3f}")
-        for name, (ours, popularity) in trust.headline(run.facts).items()
+        (caveats.METRICS[name], f"{ours:.3f}", f"{popularity:.3f}")
+        for name, (ours, popularity) in caveats.headline(run.facts).items()
     ]
     found = {(row["model"], row["known"]): row for row in run.facts["recovery"]}
     recovery = [
@@ -62,11 +64,13 @@ def _run(task: Relation, run: LiveRun) -> Content:
     changed = link("What changed", address("/models/changes", a=run.run)) if run.earlier else None
     return card(
         f"The live {spelled(task.head)}-{spelled(task.tail)} run",
-        note(f"Model {run.model}, trained on {run.facts['finished_at'][:10]}. {trust.HYPOTHESES}"),
+        note(
+            f"Model {run.model}, trained on {run.facts['finished_at'][:10]}. {caveats.HYPOTHESES}"
+        ),
         None if run.facts["gate"]["passed"] else message(run.facts["gate"]["reason"], "bad"),
         plain_table(["On held-out links", run.model, "popularity"], metrics),
         note(
-            f"{trust.testing(run.facts['protocol'])} Popularity ranks by the number of known links "
+            f"{caveats.testing(run.facts['protocol'])} Popularity ranks by the number of known links "
             "alone, so the gap between the two is what the model adds."
         ),
         plain_table(

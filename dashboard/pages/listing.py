@@ -3,14 +3,16 @@
 import pandas as pd
 from dash import html
 
-from mirlink import browsing, naming, trust, uploads
 from mirlink.core.schema import LABELS, TOP_FOR_HEAD, node_type, spelled, task_of
 from mirlink.dashboard import forms
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, link, message, note, tiles
 from mirlink.dashboard.view import View, address, node_address
-from mirlink.loaders import name_lists
+from mirlink.graph import browsing, lookup
+from mirlink.ingest import uploads
+from mirlink.loaders.tables import name_lists
+from mirlink.runs import caveats
 from mirlink.workspace import Workspace
 
 _TOPS = (5, 10, 20, 100)
@@ -18,7 +20,7 @@ _TOPS = (5, 10, 20, 100)
 
 def paste(workspace: Workspace, view: View) -> str:
     names = name_lists.split_of(node_type(view["type"] or "mirna"), view["pasted"])
-    naming.require_listable(names)
+    lookup.require_listable(names)
     return view.but(pasted=None, names=uploads.keep_names(workspace, names))
 
 
@@ -29,10 +31,10 @@ def show(page: Page) -> Content:
     with page.faults() as faults:
         if view["names"]:
             names = uploads.names_in(page.workspace, view["names"], kind)
-            results = _results(page, kind, naming.match(page.workspace, names, kind))
+            results = _results(page, kind, lookup.match(page.workspace, names, kind))
     hint = "miR-21, hsa-miR-155-5p, MIMAT0000062…"
     form = forms.form(
-        forms.lines("pasted", "Names", "\n".join(names[: naming.MAX_LISTED]), hint),
+        forms.lines("pasted", "Names", "\n".join(names[: lookup.MAX_LISTED]), hint),
         forms.select(view, "type", "They are", {k: f"{spelled(k)}s" for k in LABELS}, "mirna"),
         forms.upload(page.workspace, view, "names", "Or from a file"),
         button="Look them up",
@@ -40,7 +42,7 @@ def show(page: Page) -> Content:
     )
     return [
         html.H1("A list of names"),
-        note(f"Up to {naming.MAX_LISTED:,} names or ids, in any mix of spellings."),
+        note(f"Up to {lookup.MAX_LISTED:,} names or ids, in any mix of spellings."),
         html.Section(form, className="card"),
         *faults,
         results,
@@ -94,7 +96,7 @@ def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
         card("Known links", page.table("known", known, ends | evidence, links)),
         card(
             "Predicted links",
-            note(trust.HYPOTHESES),
+            note(caveats.HYPOTHESES),
             page.table("predicted", predicted, ends | {f: heading(f) for f in figures}, links)
             if len(predicted)
             else message("No published run has scored these. Train one on the Data page."),

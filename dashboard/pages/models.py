@@ -8,7 +8,6 @@ import pandas as pd
 from dash import html
 from matplotlib.figure import Figure
 
-from mirlink import changes, publishing, runs, trust
 from mirlink.core.errors import NotReadyError
 from mirlink.core.schema import TASKS, TOP_FOR_TAIL
 from mirlink.cypher.database import State
@@ -27,8 +26,9 @@ from mirlink.dashboard.parts import (
     tiles,
 )
 from mirlink.dashboard.view import View, address, node_address, pair_address
-from mirlink.gnn import curves
-from mirlink.runfiles import Run
+from mirlink.gnn.eval import curves
+from mirlink.runs import caveats, publishing, run_diff, saved_runs
+from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace
 
 _NONE = "none"
@@ -102,7 +102,7 @@ def show_changes(page: Page) -> Content:
         rows = _diff(page.workspace, state, before.name, after.name, top, view["only"])
         counts = rows["change"].value_counts()
         results = [
-            tiles((k.capitalize(), f"{counts.get(k, 0):,}", remarks[k]) for k in changes.KINDS),
+            tiles((k.capitalize(), f"{counts.get(k, 0):,}", remarks[k]) for k in run_diff.KINDS),
             page.table("changes", rows, ["change", *rows.columns[3:]], links, lines=15),
         ]
     return [*header, card(f"From {before.name} to {after.name}", filters, *faults, results)]
@@ -113,22 +113,22 @@ def _diff(
     workspace: Workspace, _: State, before: str, after: str, top: int, only: str
 ) -> pd.DataFrame:
     """Runs never change, so this holds for as long as the graph stays the same."""
-    return changes.diff(workspace, before, after, top, only)
+    return run_diff.diff(workspace, before, after, top, only)
 
 
 def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content]]:
     """All runs, the one or two that the view is about, and the page's head."""
-    view, listing = page.view, runs.listing(page.workspace)
+    view, listing = page.view, saved_runs.listing(page.workspace)
     if listing.empty:
         raise NotReadyError(no_run())
     page.title = "Models"
-    first = runs.existing(page.workspace, view["a"] or _preferred(listing, "published"))
+    first = saved_runs.existing(page.workspace, view["a"] or _preferred(listing, "published"))
     same_task = listing[listing["task"] == first.facts()["task"]]
     others = same_task[same_task["run"] != first.name]
     second = view["b"] or (_preferred(others, "published", "previous") if len(others) else _NONE)
     chosen = [first]
     if second in others["run"].tolist():
-        chosen.append(runs.existing(page.workspace, second))
+        chosen.append(saved_runs.existing(page.workspace, second))
 
     def options(rows: pd.DataFrame) -> dict[str, str]:
         return {row["run"]: f"{_label(row)}, {row['status']}" for row in rows.to_dict("records")}
@@ -161,8 +161,8 @@ def _side_by_side(facts: dict[str, dict[str, Any]]) -> Content:
         return {
             "Model": run["model"],
             **{
-                trust.METRICS[name]: f"{ours:.3f} ({popularity:.3f})"
-                for name, (ours, popularity) in trust.headline(run).items()
+                caveats.METRICS[name]: f"{ours:.3f} ({popularity:.3f})"
+                for name, (ours, popularity) in caveats.headline(run).items()
             },
             "Test": run["protocol"],
             "Pairs in its sources": f"{links:,}",

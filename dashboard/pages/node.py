@@ -6,12 +6,10 @@ from functools import partial
 import pandas as pd
 from dash import html
 
-from mirlink import browsing, methods, naming, predictions
-from mirlink.browsing import Profile
-from mirlink.core import tables
+from mirlink.core import spreadsheets
 from mirlink.core.errors import InputError
 from mirlink.core.schema import Node, Relation, spelled, task_of
-from mirlink.cypher.predictions import LiveRun
+from mirlink.cypher.predicted import LiveRun
 from mirlink.dashboard import registries
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
@@ -31,6 +29,9 @@ from mirlink.dashboard.parts import (
     tabs,
 )
 from mirlink.dashboard.view import address, node_address
+from mirlink.graph import browsing, lookup
+from mirlink.graph.browsing import Profile
+from mirlink.runs import methods_section, predictions
 
 _STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
 _RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
@@ -41,7 +42,7 @@ _NAMED = 12
 def show(page: Page) -> Content:
     if not page.view["id"]:
         raise InputError("Search for a name in the box above.")
-    node = naming.find(page.workspace, page.view["id"])
+    node = lookup.find(page.workspace, page.view["id"])
     profile = browsing.profile(page.workspace, node, page.view["ranking"] == "specific")
     page.title = node.name
     others = browsing.relations_of(node.type)
@@ -136,14 +137,14 @@ def _neutral(node: Node) -> dict[str, str]:
 def _shortlist(
     page: Page, node: Node, candidates: Callable[[], pd.DataFrame], run: LiveRun
 ) -> Content:
-    paragraph, picked = methods.paragraph(run.facts), page.view["picked"].splitlines()
+    paragraph, picked = methods_section.paragraph(run.facts), page.view["picked"].splitlines()
 
     def workbook() -> bytes:
         rows = candidates()
         rows = rows[rows["id"].isin(picked)] if picked else rows.head(_SHORTLIST)
         rows = rows.rename(columns={ours: own for own, ours in _neutral(node).items()})
         text = pd.DataFrame({"methods": [paragraph]})
-        return tables.workbook({"Shortlist": rows.assign(run=run.run), "Methods": text})
+        return spreadsheets.workbook({"Shortlist": rows.assign(run=run.run), "Methods": text})
 
     download = html.A(
         f"Export the top {_SHORTLIST} with methods",

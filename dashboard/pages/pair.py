@@ -6,8 +6,6 @@ from functools import partial
 import pandas as pd
 from dash import html
 
-from mirlink import explanation, trust
-from mirlink.browsing import MAX_PATHS
 from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.schema import Node, task_of
 from mirlink.dashboard import forms, network
@@ -25,7 +23,9 @@ from mirlink.dashboard.parts import (
 )
 from mirlink.dashboard.registries import pubmed_search
 from mirlink.dashboard.view import node_address
-from mirlink.explanation import Explanation
+from mirlink.graph.browsing import MAX_PATHS
+from mirlink.runs import caveats, explanation
+from mirlink.runs.explanation import Explanation
 
 _LIMITS = (5, 10, 20)
 
@@ -79,7 +79,7 @@ def _standing(page: Page, found: Explanation) -> Content:
     ]
     return [
         tiles(tile for tile in figures if tile[1] != "nan%"),
-        note(f"{trust.meaning(found.run.facts['protocol'])} {trust.HYPOTHESES}"),
+        note(f"{caveats.meaning(found.run.facts['protocol'])} {caveats.HYPOTHESES}"),
     ]
 
 

@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 from dash import html
 
-from mirlink import runs, uploads
 from mirlink.core.errors import InputError
 from mirlink.cypher.database import State
 from mirlink.dashboard import forms
@@ -18,8 +17,10 @@ from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, folded, note, notes, tabs
 from mirlink.dashboard.study_forms import KINDS, Kind
 from mirlink.dashboard.view import View, address, node_address
-from mirlink.loaders import tcga
+from mirlink.ingest import uploads
+from mirlink.runs import saved_runs
 from mirlink.studying import Study
+from mirlink.studying.io import tcga
 from mirlink.workspace import Workspace
 
 _ONE_AT_A_TIME = threading.Lock()
@@ -78,7 +79,7 @@ def _study(workspace: Workspace, _: State, kind: Kind, asked: tuple[tuple[str, s
         raise InputError("Another study is running. Run this one again in a minute.")
     try:
         view = View("", dict(asked))
-        with runs.turn(workspace) if view["hide"] else nullcontext():
+        with saved_runs.turn(workspace) if view["hide"] else nullcontext():
             return kind.run(workspace, view)
     finally:
         _ONE_AT_A_TIME.release()

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from mirlink.core.errors import InputError
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.base import AnyModel, Config
 from mirlink.gnn.models.counting import PathCounts, Popularity
 from mirlink.gnn.models.couplemda import CoupleMDA
@@ -13,7 +14,6 @@ from mirlink.gnn.models.gonnmda import GONNMDA
 from mirlink.gnn.models.mignn2cds import MiGNN2CDS
 from mirlink.gnn.models.mirlink import Mirlink
 from mirlink.gnn.models.ncnc import NCNC
-from mirlink.gnn.network import Network
 
 DEFAULT = "mirlink"
 MODELS: dict[str, type[AnyModel]] = {

@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from mirlink.core.errors import InputError
-from mirlink.gnn import sampling
-from mirlink.gnn.links import Links
-from mirlink.gnn.network import Network
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.sparse import pick, positions
+from mirlink.gnn.train import sampling
 
 _VALIDATION_NEGATIVES = 8
 _GRID_TAILS = 200

@@ -5,11 +5,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from mirlink.gnn import walks
-from mirlink.gnn.links import Links
+from mirlink.gnn.graph import walks
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import metapath_encoder
 from mirlink.gnn.models.base import Config, GridModel, Model
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import pick
 
 

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
 from mirlink.core.metapaths import Metapath
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import metapath_encoder
 from mirlink.gnn.models.base import Config, Contrast, Inside, Model
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv, Vectors, mlp
@@ -18,7 +19,6 @@ from mirlink.gnn.models.metapath_encoder import (
     Pairs,
     SelfAttention,
 )
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import pick
 
 _CACHED_PAIRS = 2048

@@ -11,11 +11,11 @@ from torch_geometric.nn import GATConv, HANConv, HGTConv
 
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
-from mirlink.gnn import walks
+from mirlink.gnn.graph import walks
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import metapath_encoder
 from mirlink.gnn.models.base import Config, Inside, Model
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv, Vectors, mlp
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import pick
 
 

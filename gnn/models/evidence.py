@@ -7,7 +7,7 @@ from math import ceil
 import torch
 from torch import Tensor
 
-from mirlink.gnn.network import Network
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.sparse import Sparse, pick
 
 _PSEUDO_LINKS = 0.3

@@ -9,10 +9,10 @@ from torch import Tensor, nn
 from torch_geometric.nn import GCNConv, SimpleConv
 
 from mirlink.core.errors import InputError
-from mirlink.gnn import profiles, similarity
+from mirlink.gnn.graph import profiles, similarity
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.base import Config, Model
 from mirlink.gnn.models.layers import mlp
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import pick
 
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import HeteroConv, SAGEConv
 
-from mirlink.gnn.network import Network
+from mirlink.gnn.graph.network import Network
 
 Vectors = dict[str, Tensor]
 """By node type, [nodes, width]."""

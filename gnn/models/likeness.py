@@ -6,7 +6,7 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
-from mirlink.gnn import profiles, similarity
+from mirlink.gnn.graph import profiles, similarity
 from mirlink.gnn.models.evidence import Block, Evidence
 from mirlink.gnn.sparse import Sparse, pick
 

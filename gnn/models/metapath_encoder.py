@@ -10,9 +10,9 @@ from torch.nn import functional
 from mirlink.core import metapaths
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import MIRNA_DISEASE
-from mirlink.gnn import walks
+from mirlink.gnn.graph import walks
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.layers import Vectors
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import pick, positions
 
 Pairs = tuple[Tensor, Tensor]

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 from torch_geometric.nn import GraphConv, HeteroConv
 
 from mirlink.core.errors import InputError
-from mirlink.gnn import profiles, similarity
+from mirlink.gnn.graph import profiles, similarity
+from mirlink.gnn.graph.network import Hop, Network
 from mirlink.gnn.models.base import Config, Model
 from mirlink.gnn.models.layers import largest, mlp
-from mirlink.gnn.network import Hop, Network
 from mirlink.gnn.sparse import pick
 
 _SIDES = ("head", "tail")

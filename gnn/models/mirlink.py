@@ -15,8 +15,9 @@ from torch import Tensor, nn
 from torch.nn.functional import silu, softplus
 
 from mirlink.core.schema import BIOLOGICAL
-from mirlink.gnn import walks
-from mirlink.gnn.links import Links
+from mirlink.gnn.graph import walks
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import metapath_encoder, pair_features, rivals
 from mirlink.gnn.models.base import Config, GridModel, Inside, Step
 from mirlink.gnn.models.couplemda import Branch, CoupleConfig
@@ -24,7 +25,6 @@ from mirlink.gnn.models.evidence import Block, Evidence
 from mirlink.gnn.models.layers import NodeInputs, RelationalConv
 from mirlink.gnn.models.likeness import Likeness
 from mirlink.gnn.models.neighbours import Neighbourhood, NeighbourMessages
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import pick
 
 _PAST = (0.5, 0.93)

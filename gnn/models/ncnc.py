@@ -6,9 +6,9 @@ import torch
 from torch import Tensor, nn
 from torch_geometric.nn import GCNConv
 
+from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.base import Config, Model
 from mirlink.gnn.models.layers import NodeInputs, mlp
-from mirlink.gnn.network import Network
 from mirlink.gnn.sparse import Sparse, pick
 
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding, softplus
 
-from mirlink.gnn import profiles, similarity
+from mirlink.gnn.graph import profiles, similarity
 from mirlink.gnn.models.evidence import Block, compress
 from mirlink.gnn.models.layers import largest
 from mirlink.gnn.models.likeness import Likeness

@@ -11,11 +11,11 @@ from torch import Tensor
 from torch.nn.functional import linear
 
 from mirlink.core.metapaths import Metapath
-from mirlink.gnn import profiles, similarity, walks
+from mirlink.gnn.graph import profiles, similarity, walks
+from mirlink.gnn.graph.network import Hop, Network
 from mirlink.gnn.models.evidence import Block, Evidence, compress
 from mirlink.gnn.models.layers import log_degrees
 from mirlink.gnn.models.likeness import Likeness, ridge_weights
-from mirlink.gnn.network import Hop, Network
 from mirlink.gnn.sparse import pick, totals
 
 Carry = Callable[[Tensor], Tensor]

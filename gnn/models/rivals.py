@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from torch import Tensor
 
-from mirlink.gnn.data import Indices
-from mirlink.gnn.links import Links
-from mirlink.gnn.network import Network
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.graph.pyg import Indices
 
 SAMPLED_TAILS = 256
 _HEADS = 400

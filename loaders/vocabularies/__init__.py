@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from mirlink.core import disk
 from mirlink.core.names.vocabulary import Vocabulary
-from mirlink.loaders.files import DataFiles, pins
+from mirlink.loaders.downloads import DataFiles, pins
 from mirlink.loaders.vocabularies import diseases, mirnas, molecules
 
 _BUILDERS: dict[str, Callable[[DataFiles], Vocabulary]] = {

@@ -13,7 +13,7 @@ import pandas as pd
 
 from mirlink.core.names.keys import keys
 from mirlink.core.names.vocabulary import Entry, Vocabulary
-from mirlink.loaders.files import DataFiles
+from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.vocabularies import ontology
 
 _OWN, _ONTOLOGY_NAME, _ONTOLOGY_SYNONYM, _HMDD = 1, 2, 3, 4

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mirlink.core.names.mirna import parse
 from mirlink.core.names.vocabulary import Entry, Vocabulary
-from mirlink.loaders.files import DataFiles
+from mirlink.loaders.downloads import DataFiles
 
 _CLUSTER_GAP = 10_000
 """In bases, as miRBase defines a cluster."""

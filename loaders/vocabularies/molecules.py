@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from mirlink.core.names.vocabulary import Entry, Vocabulary, synonym_entries
-from mirlink.loaders.files import DataFiles
+from mirlink.loaders.downloads import DataFiles
 
 # HGNC renamed these in 2020 because spreadsheets turn them into dates.
 _FORMER_PREFIXES = {"MARCHF": "MARCH", "SEPTIN": "SEPT", "MTARC": "MARC"}

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mirlink.loaders.files import DataFiles
+from mirlink.loaders.downloads import DataFiles
 
 
 @dataclass(frozen=True)

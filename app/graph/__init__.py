@@ -1,0 +1,1 @@
+"""Questions put to the stored graph: names, known links, paths and exports."""

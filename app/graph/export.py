@@ -1,0 +1,78 @@
+"""The stored graph, as tables and as PyG data."""
+
+import json
+import logging
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from mirlink.core.errors import DownloadError
+from mirlink.core.graph import Graph, Identity
+from mirlink.core.schema import RELATIONS, relation_named
+from mirlink.core.snapshot import Snapshot
+from mirlink.cypher import store, subgraphs
+from mirlink.cypher.database import LONG_SECONDS, Transaction
+from mirlink.graph import lookup
+from mirlink.loaders.datasets import example
+from mirlink.loaders.vocabularies.attributes import annotate
+from mirlink.workspace import Workspace
+
+if TYPE_CHECKING:
+    from torch_geometric.data import HeteroData
+
+log = logging.getLogger(__name__)
+
+
+def to_graph(
+    workspace: Workspace, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
+) -> Graph:
+    """These relations (by default all), in whole or within so many hops of the nodes `around`."""
+    chosen = [relation_named(name) for name in relations] or list(RELATIONS.values())
+    seeds = [lookup.find(workspace, name) for name in around]
+
+    def work(transaction: Transaction) -> Graph:
+        within = subgraphs.neighbourhood(transaction, chosen, seeds, hops) if seeds else None
+        return subgraphs.graph(transaction, chosen, within)
+
+    return workspace.database.read(work, LONG_SECONDS)
+
+
+def to_pyg(
+    workspace: Workspace, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
+) -> "HeteroData":
+    from mirlink.gnn.graph import pyg
+
+    return pyg.to_pyg(to_graph(workspace, relations, around, hops))
+
+
+def snapshot(workspace: Workspace) -> Snapshot:
+    def work(transaction: Transaction) -> tuple[Graph, pd.DataFrame]:
+        return subgraphs.graph(transaction, list(RELATIONS.values())), store.sources(transaction)
+
+    graph, sources = workspace.database.read(work, LONG_SECONDS)
+    described = sources[["source", "relation", "pairs", "version"]].to_json(orient="records")
+    return Snapshot(_annotated(workspace, graph), json.loads(described))
+
+
+def for_models(workspace: Workspace) -> Graph:
+    """The whole graph, with what the vocabularies know of its nodes."""
+    return snapshot(workspace).graph
+
+
+def _annotated(workspace: Workspace, graph: Graph) -> Graph:
+    if workspace.database.read(is_example):
+        return annotate(graph, None)
+    try:
+        return annotate(graph, workspace.resolver)
+    except DownloadError as error:
+        if workspace.database.state().identity is Identity.RESOLVED:
+            raise
+        log.warning(
+            "%s\nGoing on without sequences, the disease tree and the check for twin names.", error
+        )
+        return annotate(graph, None)
+
+
+def is_example(transaction: Transaction) -> bool:
+    return any(origin.dataset == example.SOURCE for origin in store.origins(transaction))

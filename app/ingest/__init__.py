@@ -1,0 +1,1 @@
+"""Putting datasets and users' files into the graph, and taking sources out again."""

@@ -1,0 +1,63 @@
+"""Loading again, unattended, the files that have changed since they were loaded."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Origin
+from mirlink.cypher import store
+from mirlink.cypher.evidence import Change
+from mirlink.ingest import loading
+from mirlink.ingest.loading import Order
+from mirlink.workspace import Workspace
+
+_TOLERATED_PAIRS, _TOLERATED_SHARE = 100, 0.2
+"""A file that would withdraw more than both, or over half of its source, waits for a person: it is
+likely half copied, or other data under the same name."""
+
+
+@dataclass(frozen=True)
+class Reloaded:
+    notes: list[str] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def reload_changed(workspace: Workspace) -> Reloaded:
+    """A file that is missing or cannot be used leaves its source as it is."""
+    sources, state = workspace.database.read(lambda t: (store.sources(t), t.state))
+    orders = []
+    for source, relation, text in sources[["source", "relation", "order"]].to_numpy():
+        order = Order.parse(text)
+        if not order.dataset:
+            order = replace(order, options=replace(order.options, source=source, relation=relation))
+        orders.append(order)
+
+    result = Reloaded()
+    for order in dict.fromkeys(order for order in orders if order.digest):
+        settings = replace(
+            workspace.settings, mapping=Path(order.mapping) if order.mapping else None
+        )
+        try:
+            if not Path(order.path).exists():
+                result.notes.append(f"{order.path} is gone; its edges stay.")
+            elif order.current() != order and state.identity:
+                with Workspace(settings) as opened:
+                    report = loading.load(opened, order, state.identity, guard=_guard).report
+                added, removed = report[["added", "removed"]].sum()
+                result.notes.append(
+                    f"Reloaded {order.path}: {added:,} pairs added, {removed:,} removed."
+                )
+        except (InputError, OSError) as error:
+            result.faults.append(f"Could not reload {order.path}: {error}")
+    return result
+
+
+def _guard(origin: Origin, earlier: Origin | None, change: Change) -> None:
+    if earlier is None:
+        raise InputError(f"it would bring back {origin.source}. Load it with `mirlink load`.")
+    tolerated = max(_TOLERATED_PAIRS, _TOLERATED_SHARE * change.before)
+    if change.removed > min(tolerated, change.before / 2):
+        raise InputError(
+            f"it would withdraw {change.removed:,} of the {change.before:,} pairs of "
+            f"{origin.source}. If that is meant, load it with `mirlink load`."
+        )

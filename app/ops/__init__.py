@@ -1,0 +1,1 @@
+"""Operating a workspace: jobs, schedules, backups and the demo."""

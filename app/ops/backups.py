@@ -1,0 +1,94 @@
+"""A whole workspace in one file: the graph with its evidence, the runs and the schedules.
+
+The graph is read over Bolt, so a backup needs no downtime and works on a user's own server.
+"""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import ZIP_STORED, ZipFile
+
+from mirlink.core import archive, disk
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Identity
+from mirlink.cypher import backup, store
+from mirlink.cypher.database import LONG_SECONDS, Transaction
+from mirlink.ops import schedules
+from mirlink.runs import saved_runs
+from mirlink.workspace import Workspace
+
+_FILES = {schedules.FILE: "the schedules", "names.csv": "names.csv"}
+"""What a restore replaces, beside the graph. It only adds to the folders."""
+_FOLDERS = ("runs", "jobs", "uploads")
+
+
+def back_up(workspace: Workspace, path: Path) -> None:
+    disk.require_new(path)
+    home = workspace.settings.home
+
+    def work(transaction: Transaction) -> tuple[Identity | None, dict[str, str]]:
+        parts = {name: json.dumps(rows, default=str) for name, rows in backup.dump(transaction)}
+        return transaction.state.identity, parts
+
+    with saved_runs.holding(workspace):
+        identity, parts = workspace.database.read(work, LONG_SECONDS)
+        with archive.writing(path, "backup", identity=identity) as file:
+            for name, text in parts.items():
+                file.writestr(f"graph/{name}.json", text)
+            for entry in _entries(home):
+                for held in disk.files_in(entry):
+                    packed = ZIP_STORED if held.suffix == ".parquet" else None
+                    file.write(held, Path("files", held.relative_to(home)), packed)
+
+
+def restore(workspace: Workspace, path: Path, confirm: Callable[[str], None]) -> None:
+    """`confirm` is told what would be replaced, if anything, and raises to call it off."""
+    home = workspace.settings.home
+    with archive.reading(path, "backup") as (file, manifest), saved_runs.turn(workspace):
+        occupied = workspace.database.state().identity is not None
+        held = ["the graph"] * occupied + [
+            what for name, what in _FILES.items() if _differs(file, name, home / name)
+        ]
+        if held:
+            confirm(" and ".join(held))
+
+        def work(transaction: Transaction) -> None:
+            if transaction.state.identity and not occupied:
+                raise InputError("Something was loaded meanwhile, so the graph was not restored.")
+            store.erase(transaction)
+            backup.restore(transaction, lambda name: json.loads(file.read(f"graph/{name}.json")))
+            transaction.state = replace(transaction.state, identity=Identity(manifest["identity"]))
+
+        # What only adds goes first, so that the graph never names a run that is not there yet.
+        with (
+            saved_runs.holding(workspace),
+            TemporaryDirectory(".part", ".", home / "runs") as scratch,
+        ):
+            file.extractall(scratch, [n for n in file.namelist() if n.startswith("files/")])
+            unpacked = Path(scratch, "files")
+            for entry in _entries(unpacked):
+                place = home / entry.relative_to(unpacked)
+                if place.parent != home and not place.exists():
+                    place.parent.mkdir(exist_ok=True)
+                    entry.rename(place)
+            workspace.database.write(work)
+            for name in _FILES:
+                if (unpacked / name).exists():
+                    (unpacked / name).replace(home / name)
+                else:
+                    (home / name).unlink(missing_ok=True)
+
+
+def _entries(home: Path) -> list[Path]:
+    """The files and folders that a backup holds, each of which is restored whole or not at all."""
+    inside = (entry for name in _FOLDERS for entry in sorted((home / name).glob("[!.]*")))
+    found = [*(home / name for name in _FILES), *inside]
+    return [entry for entry in found if entry.exists() and entry.suffix != ".lock"]
+
+
+def _differs(file: ZipFile, name: str, path: Path) -> bool:
+    member = f"files/{name}"
+    saved = file.read(member) if member in file.namelist() else b"[]"
+    return path.exists() and path.read_bytes() not in (saved, b"[]")

@@ -1,0 +1,1 @@
+"""Training runs: making, keeping and publishing them, and reading their predictions."""

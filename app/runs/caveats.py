@@ -1,0 +1,95 @@
+"""What a reader of a ranking should know about it, in sentences."""
+
+from typing import Any, NamedTuple
+
+from mirlink.core import dwpc
+from mirlink.core.schema import Node, spelled, task_of
+from mirlink.cypher import nodes, paths
+from mirlink.cypher.database import Transaction
+from mirlink.cypher.predicted import LiveRun
+
+HYPOTHESES = "Scores are research hypotheses, not findings."
+METRICS = {
+    "mrr": "MRR",
+    "hits10": "Hits@10",
+    "precision20": "Precision@20",
+    "auc": "AUC",
+    "ap": "AP",
+}
+
+
+class Metric(NamedTuple):
+    ours: float
+    popularity: float
+
+
+def headline(facts: dict[str, Any]) -> dict[str, Metric]:
+    """A run's `METRICS`, without the test links that were in training under twin names."""
+    # A run of popularity itself has one row.
+    rows = facts["metrics"][0], facts["metrics"][-1]
+    return {
+        name: Metric(*(row.get(f"{name}_no_twins", row[name]) for row in rows)) for name in METRICS
+    }
+
+
+def advice(
+    transaction: Transaction, run: LiveRun, node: Node, known: int, specific: bool
+) -> list[str]:
+    """For a node with this many known links of the run's task, ranked by score or by lift."""
+    task = task_of(node.type)
+    partner = spelled(task.other(node.type))
+    lines = [f"{HYPOTHESES} {meaning(run.facts['protocol'])}"]
+    if not known and _nothing_to_go_on(transaction, node):
+        lines.append(
+            f"There is nothing to go on for {node.name}: it is in no vocabulary, and no path joins "
+            f"it to any {partner}. This ranking says no more than popularity does."
+        )
+    elif not known:
+        lines.append(
+            f"Cold start: no {partner} is known for {node.name}, so this ranking rests on what "
+            "else is known of it, and leans on popularity."
+        )
+    if contenders := run.facts["contenders"]:
+        lines.append(
+            f"On a graph this large, most {spelled(task.tail)}s are ranked only among the "
+            f"{contenders:,} best studied {spelled(task.head)}s."
+        )
+    peers = {row["model"]: row for row in run.facts["recovery"] if _covers(row, known)}
+    if node.type == task.tail and peers:
+        ours, baseline = peers[run.model], peers["popularity"]
+        order, share = (" by lift", ours["specific20"]) if specific else ("", ours["top20"])
+        lines.append(
+            f"For {spelled(task.tail)}s with {ours['known']} known {partner}s, the top 20{order} "
+            f"held {share:.0%} of the held-out links (popularity: {baseline['top20']:.0%})."
+        )
+    return lines
+
+
+def testing(protocol: str) -> str:
+    """What a run's metrics were measured on."""
+    if protocol == "temporal":
+        return (
+            "Tested on the latest fifth of the links, by PMID. Side relations are cut at the same "
+            "date, but those that cite no paper are kept."
+        )
+    return "Tested on a random tenth of the links."
+
+
+def meaning(protocol: str) -> str:
+    if protocol == "temporal":
+        return "A score is the chance of a report by the time the known links grow by 25%."
+    return "A score is the chance that such a pair was among the 10% of links held out in testing."
+
+
+def _covers(row: dict[str, Any], known: int) -> bool:
+    return bool(row["least"] <= known and (row["most"] is None or known <= row["most"]))
+
+
+def _nothing_to_go_on(transaction: Transaction, node: Node) -> bool:
+    properties, task = nodes.properties(transaction, node), task_of(node.type)
+    if properties["status"] == "resolved" or "similarity" in properties:
+        return False
+    outward = (
+        path if node.type == task.head else path.reversed() for path in dwpc.explaining(task)
+    )
+    return not any(paths.exists(transaction, path, paths.Ends(node)) for path in outward)

@@ -1,0 +1,1 @@
+"""Testing a model: the protocols, the metrics and the gate."""

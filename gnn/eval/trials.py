@@ -1,0 +1,136 @@
+"""Training a model on a split and testing it."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import torch
+from numpy.typing import ArrayLike, NDArray
+
+from mirlink.core.schema import Relation
+from mirlink.gnn.eval import metrics
+from mirlink.gnn.eval.protocols import Split
+from mirlink.gnn.graph.edges import Edges
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.models import Recipe
+from mirlink.gnn.models.counting import log_popularity
+from mirlink.gnn.score.scoring import Scorer, Scores, tail_prior
+from mirlink.gnn.train import sampling
+from mirlink.gnn.train.loop import Fit, fit
+
+MAX_RANKED_PAIRS = 4_000_000
+"""Past this, ranking metrics use a random sample of the tails."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One model on one split."""
+
+    fit: Fit
+    scorer: Scorer
+    metrics: dict[str, float]
+    """If any test link is in training under twin names, each again as `<metric>_no_twins`."""
+    pairs: pd.DataFrame
+    """The test pairs: `head`, `tail`, `label`, `score` and `twin`, which a negative takes from its
+    positive."""
+    standings: pd.DataFrame
+    """Those of `metrics`, with `tail`, `twin`, and as `specific` whether in the top 20 by lift."""
+
+
+def run_trial(
+    recipe: Recipe,
+    split: Split,
+    task: Relation,
+    seed: int,
+    device: torch.device,
+    leak: bool = False,
+) -> Trial:
+    """Once training has stopped, the validation links join the graph for the test."""
+    network = Network.of(split.graph, task, split.train, device, split.forward)
+    if leak:
+        network = replace(network, leaked=Edges.of(split.known, device))
+    trained = fit(recipe, network, seed, split.validation)
+    seen = split.seen
+
+    _, *validation = _contrast(Scorer(trained.model, network), split, split.validation, seen, seed)
+    threshold = metrics.best_threshold(*validation)
+    scorer = Scorer(trained.model, network.with_links({task: seen}))
+    (heads, tails), positive, negative = _contrast(scorer, split, split.test, split.known, seed)
+    standings = _standings(scorer, split, seed)
+    results = metrics.separation(positive, negative, threshold) | metrics.ranking(standings)
+
+    twins = _twins(network, seen, split.test.heads, split.test.tails)
+    twins &= not twins.all()
+    standings["twin"] = _twins(network, seen, standings["head"], standings["tail"]) & twins.any()
+    # A negative stands or falls with its positive. A tail linked to every head has none.
+    paired = ~split.known.is_full(split.test.tails) | (split.negatives is sampling.uniform)
+    if twins.any():
+        honest = standings[~standings["twin"]]
+        without = metrics.separation(positive[~twins], negative[~twins[paired]], threshold)
+        without |= metrics.ranking(honest)
+        results |= {f"{name}_no_twins": value for name, value in without.items()}
+        results["twin_share"] = float(twins.mean())
+    pairs = pd.DataFrame(
+        {
+            "head": network.nodes[task.head].index[np.r_[split.test.heads, heads]],
+            "tail": network.nodes[task.tail].index[np.r_[split.test.tails, tails]],
+            "label": np.r_[np.ones(len(positive), int), np.zeros(len(negative), int)],
+            "score": np.r_[positive, negative],
+            "twin": np.r_[twins, twins[paired]],
+        }
+    )
+    return Trial(trained, scorer, results, pairs, standings)
+
+
+def summary(rows: pd.DataFrame) -> pd.DataFrame:
+    """From a row for each trial to one for each model and protocol: means, and `<metric>_sd`."""
+    groups = rows.groupby(["model", "protocol"], sort=False)
+    means, spreads = groups.mean(), groups.std().fillna(0).add_suffix("_sd")
+    columns = [name for metric in means.columns for name in (metric, f"{metric}_sd")]
+    return means.join(spreads)[columns].assign(splits=groups.size()).reset_index()
+
+
+def _contrast(
+    scorer: Scorer, split: Split, links: Links, known: Links, seed: int
+) -> tuple[sampling.Pairs, Scores, Scores]:
+    """The protocol's negatives, which are the same for every model, and both sets of scores."""
+    visible = scorer.network.links
+    heads, tails = split.negatives(links, known, visible, np.random.default_rng([seed, 2]))
+    all_tails = np.r_[links.tails, tails]
+    scores = scorer.pairs(np.r_[links.heads, heads], all_tails)
+    if split.negatives is sampling.uniform:
+        scores = scores + tail_prior(visible)[all_tails]
+    return (heads, tails), scores[: len(links)], scores[len(links) :]
+
+
+def _standings(scorer: Scorer, split: Split, seed: int) -> pd.DataFrame:
+    tails = np.random.default_rng([seed, 3]).permutation(np.unique(split.test.tails))
+    tails = np.sort(tails[: max(MAX_RANKED_PAIRS // split.test.shape[0], 1)])
+    tables, popularity = [], log_popularity(scorer.network.links).astype(np.float32)
+    for block in scorer.blocks(tails):
+        scores, test, known = (
+            scorer.columns(block),
+            split.test.columns(block),
+            split.known.columns(block),
+        )
+        if split.known.symmetric:
+            known[block, np.arange(len(block))] = True
+        for column, tail in enumerate(block):
+            table, by_lift = (
+                metrics.standings(order, test[:, column], known[:, column])
+                for order in (scores[:, column], scores[:, column] - popularity)
+            )
+            tables.append(table.assign(tail=tail, specific=metrics.in_top(by_lift, metrics.TOP)))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _twins(network: Network, seen: Links, heads: ArrayLike, tails: ArrayLike) -> NDArray[np.bool_]:
+    """Which pairs are among the seen links under other names."""
+    ends = (network.nodes[kind] for kind in (network.task.head, network.task.tail))
+    head_terms, tail_terms = (pd.factorize(nodes.get("term", nodes.index))[0] for nodes in ends)
+    width = len(tail_terms)
+    seen_terms = head_terms[seen.heads] * width + tail_terms[seen.tails]
+    return np.isin(
+        head_terms[np.asarray(heads)] * width + tail_terms[np.asarray(tails)], seen_terms
+    )

@@ -1,0 +1,1 @@
+"""From graph tables to tensors: links, similarities and metapath counts."""

@@ -1,0 +1,79 @@
+"""What a trained model's scores are worth, measured on held-out links."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from mirlink.gnn.eval import metrics
+from mirlink.gnn.eval.protocols import Split
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.pyg import Indices
+from mirlink.gnn.score.scoring import Scorer, Scores, tail_prior
+
+LIST_LENGTHS = (10, 20, 50)
+_STUDIED = pd.DataFrame(
+    {"known": ["0", "1-9", "10-49", "50+"], "least": [0, 1, 10, 50], "most": [0, 9, 49, None]}
+)
+"""Groups of tails, by their number of known links."""
+_SAMPLED_TAILS = 250
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """From a logit to the chance that a pair which is not known is one of the held-out links."""
+
+    slope: float
+    prior_slope: float
+    cold_offset: float
+    offset: float
+
+    @classmethod
+    def fit(cls, scorer: Scorer, split: Split, seed: int) -> Self:
+        """Weighted logistic regression on whole columns, of tails with and without test links."""
+        random, seen = np.random.default_rng([seed, 4]), scorer.network.links
+        features, labels, weights = [], [], []
+        heads = seen.contenders
+        for group in map(
+            np.flatnonzero, (split.test.tail_degrees > 0, split.test.tail_degrees == 0)
+        ):
+            tails = np.sort(random.permutation(group)[:_SAMPLED_TAILS])
+            for block in scorer.blocks(tails, heads):
+                test = split.test.columns(block, heads)
+                open_pairs = test | ~split.known.columns(block, heads)
+                features.append(_features(scorer.columns(block, heads), seen, block)[open_pairs])
+                labels.append(test[open_pairs])
+                weights.append(np.full(open_pairs.sum(), len(group) / len(tails)))
+        x, y, weight = np.concatenate(features), np.concatenate(labels), np.concatenate(weights)
+        start = np.array([1.0, 1, 0, 0])
+
+        def cost(parameters: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+            odds, pull = x @ parameters, parameters - start
+            loss = weight @ (np.logaddexp(0, odds) - y * odds) + pull @ pull / 2
+            return loss, (weight * (expit(odds) - y)) @ x + pull
+
+        # A positive slope keeps the model's order.
+        bounds = [(0.01, np.inf), *[(-np.inf, np.inf)] * 3]
+        return cls(*minimize(cost, start, jac=True, bounds=bounds).x.tolist())
+
+    def chances(self, logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:
+        """For [heads, these tails] logits, given the links in view."""
+        parameters = np.array([self.slope, self.prior_slope, self.cold_offset, self.offset])
+        return np.asarray(expit(_features(logits, links, tails) @ parameters))
+
+
+def recovery(standings: pd.DataFrame, seen: Links) -> pd.DataFrame:
+    """The share of held-out links in the top 10, 20 and 50, by how well studied their tail is."""
+    group = np.searchsorted(_STUDIED["least"], seen.tail_degrees[standings["tail"]], "right") - 1
+    shares = pd.DataFrame({f"top{n}": metrics.in_top(standings, n) for n in LIST_LENGTHS})
+    groups = shares.assign(specific20=standings["specific"]).groupby(group)
+    return _STUDIED.join(groups.mean().assign(held_out=groups.size()), how="inner")
+
+
+def _features(logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:
+    cold = links.tail_degrees[tails] == 0
+    return np.stack(np.broadcast_arrays(logits, tail_prior(links)[tails], cold, 1.0), axis=-1)

@@ -1,0 +1,56 @@
+"""Scores from a trained model."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.graph.pyg import Indices
+from mirlink.gnn.models.base import AnyModel
+
+Scores = NDArray[np.float32]
+
+_BLOCK_PAIRS = 500_000
+
+
+class Scorer:
+    """A model, with the links of a network in view."""
+
+    def __init__(self, model: AnyModel, network: Network) -> None:
+        self.model, self.network = model.eval(), network
+        with torch.no_grad():
+            self.state = model.encode(network)
+
+    @torch.no_grad()
+    def pairs(self, heads: Indices, tails: Indices) -> Scores:
+        ends = map(self.network.tensor, (heads, tails))
+        return self.model.pairs(self.network, self.state, *ends).cpu().numpy()
+
+    @torch.no_grad()
+    def grid(self, heads: Indices, tails: Indices) -> Scores:
+        """[seeds, these heads, these tails] logits."""
+        ends = map(self.network.tensor, (heads, tails))
+        return self.model.grid(self.network, self.state, *ends).cpu().numpy()
+
+    def columns(self, tails: Indices, heads: Indices | None = None) -> Scores:
+        """[heads, these tails] logits, by default for all heads."""
+        heads = np.arange(self.network.links.shape[0]) if heads is None else heads
+        return np.asarray(self.grid(heads, tails).mean(axis=0))
+
+    def blocks(self, tails: Indices, heads: Indices | None = None) -> Iterator[Indices]:
+        """The tails, a few at a time, so that all their columns need not be held."""
+        height = self.network.links.shape[0] if heads is None else len(heads)
+        width = max(_BLOCK_PAIRS // height, 1)
+        return (tails[start : start + width] for start in range(0, len(tails), width))
+
+
+def tail_prior(links: Links) -> Scores:
+    """[tails]: the log odds that a random head is linked to each.
+
+    Models learn to tell heads apart for one tail. Adding this makes their logits compare across
+    tails.
+    """
+    return np.log((links.tail_degrees + 1) / links.shape[0]).astype(np.float32)

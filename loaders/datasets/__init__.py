@@ -1,0 +1,1 @@
+"""The pinned public datasets, which load by name."""

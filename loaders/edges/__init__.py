@@ -1,0 +1,1 @@
+"""From a table to evidence: which columns say what, and the providers' own formats."""

@@ -1,0 +1,173 @@
+"""From claims to a contribution: each name gets its node, and each row is accounted for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import pandas as pd
+
+from mirlink.core.graph import Contribution, Evidence, Identity, Origin, Pair
+from mirlink.core.names import mirna
+from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status, flaw
+from mirlink.core.names.text import one_line
+from mirlink.core.schema import Relation, spelled
+from mirlink.loaders.edges.claims import Claims
+
+MAX_NAME_LENGTH = 500
+
+NodeLists = Mapping[str, Mapping[str, Sequence[str]]]
+"""By source and node type, the names that a source lists apart from its edges."""
+
+
+@dataclass(frozen=True)
+class Parsed:
+    contribution: Contribution
+    report: pd.DataFrame
+    """For each origin: `source`, `relation`, and `rows` = `loaded` + `duplicates` + `skipped`."""
+    skipped: pd.DataFrame
+    """For each skipped row: `file`, `line`, `head`, `tail`, `reason`, and `detail`."""
+    notices: list[str]
+
+
+class _Skipped(NamedTuple):
+    file: str
+    line: int
+    head: str
+    tail: str
+    reason: str
+    detail: str
+
+
+class _End(NamedTuple):
+    """One end of a row: its node or, if that is empty, why it has none."""
+
+    node: str
+    reason: str
+    detail: str
+    name: str
+    """What the node was found by, of the row's name and its id."""
+    written: str
+
+
+def identify(
+    files: Iterable[Claims], resolver: Resolver | None, lists: NodeLists | None = None
+) -> Parsed:
+    """With no resolver, a node's id is its name as the file has it."""
+    namer = _Namer(resolver)
+    evidence: dict[Origin, dict[Pair, set[Evidence]]] = {}
+    skipped, report, notices = [], [], []
+    for claims in files:
+        origin, rows = claims.origin, len(claims.rows)
+        pairs, lost = _sorted_out(claims, namer)
+        evidence[origin] = pairs
+        counts = rows, len(pairs), rows - len(lost) - len(pairs), len(lost)
+        report.append((origin.source, origin.relation.name, *counts))
+        skipped += lost
+        notices += claims.notices
+
+    listed = {
+        source: {kind: namer.keep_all(kind, names) for kind, names in by_kind.items()}
+        for source, by_kind in (lists or {}).items()
+    }
+    identity = Identity.RESOLVED if resolver else Identity.AS_PUBLISHED
+    return Parsed(
+        Contribution(identity, namer.nodes, evidence, listed),
+        pd.DataFrame(
+            report, columns=["source", "relation", "rows", "loaded", "duplicates", "skipped"]
+        ),
+        pd.DataFrame(skipped, columns=list(_Skipped._fields)),
+        notices,
+    )
+
+
+def _sorted_out(
+    claims: Claims, namer: "_Namer"
+) -> tuple[dict[Pair, set[Evidence]], list[_Skipped]]:
+    """A file's evidence by pair, and its rows that give none."""
+    source, relation, file, _ = claims.origin
+    pairs: dict[Pair, set[Evidence]] = defaultdict(set)
+    skipped = []
+    for row in claims.rows:
+        head = namer.end(relation.head, row.head, row.head_id)
+        tail = namer.end(relation.tail, row.tail, row.tail_id)
+        if reason := row.skip or _objection(relation, head, tail):
+            detail = "" if row.skip else head.detail or tail.detail
+            skipped.append(_Skipped(file, row.line, row.head, row.tail, reason, detail))
+            continue
+        namer.keep(relation.head, head)
+        namer.keep(relation.tail, tail)
+        arm = ""
+        if claims.real_arms and "mirna" in (relation.head, relation.tail):
+            arm = _arm(row.head if relation.head == "mirna" else row.tail)
+        entries = pairs[head.node, tail.node]
+        for pmid in row.pmids or ("",):
+            entries.add(Evidence(source, pmid, head.written, tail.written, arm))
+    return pairs, skipped
+
+
+def _objection(relation: Relation, head: _End, tail: _End) -> str:
+    """Why these ends make no edge, or an empty string."""
+    if (relation.head == "disease" and _is_mirna_gene(relation.tail, tail.node)) or (
+        relation.tail == "disease" and _is_mirna_gene(relation.head, head.node)
+    ):
+        return "a miRNA gene"  # The link would leak a miRNA-disease link into training.
+    loop = relation.head == relation.tail and head.node == tail.node
+    return head.reason or tail.reason or ("a link to itself" if loop else "")
+
+
+@cache
+def _is_mirna_gene(kind: str, node: str) -> bool:
+    """A host gene, such as MIR17HG, is one too, unless it stands as the lncRNA that it is."""
+    if kind not in GENE_TYPES or (kind == "lncrna" and "HG" in node.upper()):
+        return False
+    parts = mirna.parse(node)
+    return parts is not None and parts.species == "hsa"
+
+
+@cache
+def _arm(name: str) -> str:
+    parts = mirna.parse(name)
+    return parts.arm if parts else ""
+
+
+class _Namer:
+    def __init__(self, resolver: Resolver | None) -> None:
+        self.nodes: dict[str, dict[str, dict[str, object]]] = defaultdict(dict)
+        self.end = cache(self._end)
+        self._resolver = resolver
+
+    def keep(self, kind: str, end: _End) -> None:
+        if end.node not in self.nodes[kind]:
+            self.nodes[kind][end.node] = (
+                self._resolver.properties(kind, end.name)
+                if self._resolver
+                else {"name": end.name, "synonyms": [], "status": "as-published"}
+            )
+
+    def keep_all(self, kind: str, names: Sequence[str]) -> list[str]:
+        found = {end.node: end for name in names if (end := self.end(kind, name, "")).node}
+        for end in found.values():
+            self.keep(kind, end)
+        return list(found)
+
+    def _end(self, kind: str, written: str, given_id: str) -> _End:
+        name, detail = self._trusted(kind, written, given_id), ""
+        if len(name) > MAX_NAME_LENGTH:
+            node, fault = "", f"longer than {MAX_NAME_LENGTH} characters"
+        elif self._resolver is None:
+            fault = flaw(name)
+            node = "" if fault else name
+        else:
+            found = self._resolver.resolve(kind, name)
+            node, fault = found.node or "", found.reason
+            detail = "" if node else " or ".join(found.candidates)
+        reason = "" if node else f"{spelled(kind)}: {fault}"
+        return _End(node, reason, detail, name, one_line(written))
+
+    def _trusted(self, kind: str, name: str, given_id: str) -> str:
+        if not self._resolver or flaw(given_id) or self._resolver.overrides(kind, name):
+            return name
+        known = self._resolver.resolve(kind, given_id).status is Status.RESOLVED
+        return given_id if known or kind == "circrna" else name

@@ -1,1 +1,0 @@
-"""Statistics and figures for checking predictions: pandas in, pandas and matplotlib out."""

@@ -1,0 +1,87 @@
+"""A disease's ranked candidates, under the ids by which outside data is joined to them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mirlink.core.graph import Benchmark
+from mirlink.core.schema import MIRNA_DISEASE, Node
+from mirlink.graph import browsing, export, lookup
+from mirlink.runs import predictions, saved_runs
+from mirlink.workspace import Workspace
+
+_ALL = 10**6
+
+
+@dataclass(frozen=True)
+class Candidates:
+    disease: Node
+    ranking: pd.DataFrame
+    """The best first: `mirna`, `rank`, `popularity_rank` and, from a published run, `score`."""
+    known: set[str]
+    origin: str
+    """A sentence on where the ranking is from."""
+
+
+def published(workspace: Workspace, name: str, new_to_subtypes: bool = False) -> Candidates:
+    """Every miRNA that is not known for the disease and, if asked, for none of its subtypes."""
+    disease = lookup.find(workspace, name, ["disease"])
+    run = workspace.database.read(lambda t: saved_runs.live(t, MIRNA_DISEASE))
+    rows = predictions.predict(workspace, "disease", disease.id, _ALL)
+    ranking = rows[["mirna", "rank", "popularity_rank", "score"]]
+    known = _known(workspace, disease)
+    origin = (
+        f"The candidates for {disease.name} are those of run {run.run} ({run.model}). "
+        f"Its {len(known):,} known miRNAs are none of them."
+    )
+    if new_to_subtypes:
+        below = _known(workspace, disease, subtypes=True) - known
+        origin += f" Nor are the {len(below):,} that are known for a subtype." * bool(below)
+        known |= below
+    ranking = _by_gene(workspace, ranking)
+    return Candidates(disease, ranking[~ranking["mirna"].isin(known)], known, origin)
+
+
+def hidden(workspace: Workspace, name: str, model: str | None, device: str) -> Candidates:
+    """Every miRNA, ranked by a model that has seen no link of the disease or of its subtypes."""
+    from mirlink.gnn import models
+    from mirlink.gnn.eval import protocols
+    from mirlink.gnn.eval.trials import run_trial
+    from mirlink.gnn.train.loop import choose_device
+
+    recipe, chosen = models.recipe(model or models.DEFAULT), choose_device(device)
+    disease = lookup.find(workspace, name, ["disease"])
+    graph = export.for_models(workspace)
+    split = protocols.hidden_node(Benchmark(graph, MIRNA_DISEASE), 0, disease.id, 1)
+    scorer = run_trial(recipe, split, MIRNA_DISEASE, 0, chosen).scorer
+    ranking = pd.DataFrame(
+        {
+            "mirna": graph.nodes["mirna"].index,
+            "rank": pd.Series(-scorer.columns(np.unique(split.test.tails))[:, 0]).rank(
+                method="first"
+            ),
+            "popularity_rank": pd.Series(-split.seen.head_degrees).rank(method="min"),
+        }
+    ).astype({"rank": int, "popularity_rank": int})
+    origin = (
+        f"{recipe.name} was trained again without the {len(split.known) - len(split.seen):,} miRNA "
+        f"links of {disease.name} and its subtypes. Those of its parent diseases stayed."
+    )
+    ranking = _by_gene(workspace, ranking.sort_values("rank"))
+    return Candidates(disease, ranking, _known(workspace, disease), origin)
+
+
+def genes(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":
+    """The graph's miRNA ids at gene level, which they already are unless loaded as published."""
+    return ids.astype(str).map(lambda key: workspace.resolver.resolve("mirna", key).node or key)
+
+
+def _by_gene(workspace: Workspace, ranking: pd.DataFrame) -> pd.DataFrame:
+    ranking = ranking.assign(mirna=genes(workspace, ranking["mirna"]))
+    return ranking.drop_duplicates("mirna", ignore_index=True)
+
+
+def _known(workspace: Workspace, disease: Node, subtypes: bool = False) -> set[str]:
+    links = browsing.known_links(workspace, "disease", [disease.id], [MIRNA_DISEASE], subtypes)
+    return set(genes(workspace, links["id"]))

@@ -1,0 +1,1 @@
+"""The files that studies read: expression matrices, groups and clinical tables."""

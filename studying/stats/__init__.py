@@ -1,0 +1,1 @@
+"""The studies' statistics: tables in, tables out."""

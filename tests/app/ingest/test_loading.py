@@ -1,0 +1,182 @@
+"""Evidence, sources, and loads that fail, on a real server."""
+
+import csv
+import functools
+import hashlib
+import http.server
+import threading
+import time
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from mirlink.core.errors import DownloadError, InputError
+from mirlink.core.graph import Identity
+from mirlink.graph import browsing, export
+from mirlink.ingest import loading, user_files
+from mirlink.loaders.datasets import example
+from mirlink.loaders.downloads import DataFiles
+
+from support.workspaces import dump
+
+
+@pytest.fixture
+def load(workspace, data, tmp_path):
+    def loaded(name, text, relation="mirna-disease", source=None, **options):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+        return loading.load_file(
+            workspace, path, user_files.FileOptions(relation, source), **options
+        )
+
+    return loaded
+
+
+def edges(workspace):
+    return {(head, tail): properties for _, head, tail, properties in dump(workspace)[1]}
+
+
+def test_an_edge_keeps_who_said_what(workspace, load):
+    load("first.csv", "miR-21-5p,HCC,11111111\nMIR21,hepatocellular carcinoma,22222222\n")
+    load("second.csv", "hsa-mir-21,D006528,22222222\n")
+    assert edges(workspace) == {
+        ("hsa-mir-21", "D006528"): {
+            "sources": ["first", "second"],
+            "pmids": [11111111, 22222222],
+            "arms": ["5p"],
+            "evidence": [
+                "first\t11111111\tmiR-21-5p\tHCC\t5p",
+                "first\t22222222\tMIR21\thepatocellular carcinoma\t",
+                "second\t22222222\thsa-mir-21\tD006528\t",
+            ],
+        }
+    }
+    found = browsing.list_paths(
+        workspace, browsing.PathQuery("miR-21", "HCC", ["mirna-disease"]), 5
+    )
+    assert browsing.path_table(found.shown)["path"].tolist() == [
+        "hsa-mir-21 (5p) > Carcinoma, Hepatocellular"
+    ]
+
+
+def test_a_source_is_replaced_and_removed_without_a_trace(workspace, load):
+    load("base.csv", "miR-21,asthma,11111111\n")
+    before = dump(workspace)
+    load("lab.csv", "miR-21-3p,asthma,22222222\nmiR-155,gout,33333333\n")
+    load("targets.csv", "miR-21,PTEN\n", "mirna-mrna", source="lab")
+    report = load("lab.csv", "miR-21,asthma,44444444\nmiR-34,our syndrome,\n").report
+    assert report[["added", "removed"]].to_numpy().tolist() == [[1, 1]]
+    assert {pair: edge["pmids"] for pair, edge in edges(workspace).items()} == {
+        ("hsa-mir-21", "D001249"): [11111111, 44444444],
+        ("hsa-mir-34", "our syndrome"): [],
+        ("hsa-mir-21", "PTEN"): [],
+    }
+    statuses = {key: properties["status"] for _, key, properties in dump(workspace)[0]}
+    assert (statuses["hsa-mir-34"], statuses["our syndrome"], "hsa-mir-155" in statuses) == (
+        "family",
+        "unresolved",
+        False,
+    )
+    assert loading.sources(workspace)["pairs"].tolist() == [1, 2, 1]
+    loading.remove_source(workspace, "lab")
+    assert dump(workspace) == before
+
+
+def test_what_is_refused_or_dry_changes_nothing(workspace, load):
+    load("a/edges.csv", "miR-21,asthma\n")
+    before, revision = dump(workspace), workspace.database.state().revision
+    with pytest.raises(InputError, match="--source"):
+        load("b/edges.csv", "miR-155,gout\n")
+    with pytest.raises(InputError, match="cannot be mixed"):
+        load("other.csv", "miR-155,gout\n", identity=Identity.AS_PUBLISHED)
+    with pytest.raises(InputError, match="No row could be loaded"):
+        load("a/edges.csv", "mirna,disease\nmmu-miR-21,asthma\n")
+    with pytest.raises(InputError, match="The sources are: edges"):
+        loading.remove_source(workspace, "egdes")
+    assert load("other.csv", "miR-155,gout\n", dry_run=True).report["added"].tolist() == [1]
+    assert load("a/edges.csv", "miR-21,asthma\n").report["added"].tolist() == [0]
+    assert (dump(workspace), workspace.database.state().revision) == (before, revision)
+
+
+def test_each_sheet_of_a_workbook_is_a_source(workspace, data, tmp_path):
+    with pd.ExcelWriter(tmp_path / "screen.xlsx") as book:
+        for sheet in ("asthma", "gout"):
+            pd.DataFrame({"mirna": ["miR-21"], "disease": [sheet]}).to_excel(book, sheet_name=sheet)
+    for sheet in ("asthma", "gout"):
+        options = user_files.FileOptions("mirna-disease", sheet=sheet)
+        loading.load_file(workspace, tmp_path / "screen.xlsx", options)
+    assert [edge["sources"] for edge in edges(workspace).values()] == [
+        ["screen:asthma"],
+        ["screen:gout"],
+    ]
+
+
+def test_hostile_names_stay_text_and_skipped_rows_are_saved(workspace, data, cli, tmp_path):
+    names = ["'}) DETACH DELETE n //", "<script>alert(1)</script>", "=cmd()"]
+    with (tmp_path / "edges.csv").open("w") as file:
+        csv.writer(file).writerows(
+            [("mirna", "disease"), *(("miR-21", n) for n in names), ("mmu-miR-1", "=cmd()")]
+        )
+    skipped = tmp_path / "skipped.csv"
+    [report] = cli.rows(
+        "load", tmp_path / "edges.csv", "--relation", "MIRNA_DISEASE", "--skipped", skipped
+    )
+    assert [report[key] for key in ("rows", "loaded", "duplicates", "skipped")] == [4, 3, 0, 1]
+    assert sorted(export.to_graph(workspace).nodes["disease"]["name"]) == names
+    [row] = csv.DictReader(skipped.read_text().splitlines())
+    assert (row["line"], row["tail"], row["reason"]) == ("5", "'=cmd()", "miRNA: not human")
+    assert "exists already" in cli.error(
+        "load", tmp_path / "edges.csv", "--skipped", tmp_path / "edges.csv"
+    )
+
+
+def test_a_load_that_is_killed_while_writing_leaves_nothing(workspace, cli, tmp_path):
+    loading.load_parsed(workspace, example.generate(scale=0.1))
+    before, path = dump(workspace), tmp_path / "many.csv"
+    path.write_text("mirna,disease\n" + "".join(f"m{n % 997},d{n % 991}\n" for n in range(100_000)))
+    loader = cli.start("load", path, "--relation", "mirna-disease", "--as-published")
+    writing = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery CONTAINS 'CREATE (h' + 'ead)' RETURN 1"
+    while not workspace.database.read(lambda transaction: transaction.rows(writing)):
+        assert loader.poll() is None
+        time.sleep(0.02)
+    loader.kill()
+    loader.communicate()
+    assert dump(workspace) == before
+    assert not loading.load_parsed(workspace, example.generate(scale=0.1)).report["added"].any()
+
+
+def test_an_export_beside_loads_is_never_torn(workspace):
+    versions = [example.generate(seed) for seed in (1, 2)]
+    whole = {version.contribution.graph().fingerprint() for version in versions}
+    loading.load_parsed(workspace, versions[0])
+    loads = threading.Thread(
+        target=lambda: [loading.load_parsed(workspace, v) for v in versions * 3]
+    )
+    loads.start()
+    seen = set()
+    while loads.is_alive():
+        seen.add(export.to_graph(workspace).fingerprint())
+    assert seen == whole
+
+
+def test_downloads_and_local_copies_are_checked(tmp_path, monkeypatch):
+    (tmp_path / "served").write_text("whole")
+    sha256 = hashlib.sha256(b"whole").hexdigest()
+    pins = {"good": (sha256, "served"), "changed": ("0" * 64, "served"), "gone": (sha256, "gone")}
+    monkeypatch.setattr(files, "pins", lambda: pins)
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        data = DataFiles(tmp_path / "cache", host=f"http://127.0.0.1:{server.server_port}")
+        data.path("good").write_text("damaged in the cache")
+        assert data.path("good").read_text() == "whole"
+        with pytest.raises(DownloadError, match="checksum is wrong"):
+            data.path("changed")
+        with pytest.raises(DownloadError, match="MIRLINK_DATA_DIR"):
+            data.path("gone")
+        server.shutdown()
+    (tmp_path / "good").write_text("cut sh")
+    with pytest.raises(InputError, match="damaged or edited"):
+        replace(data, data_dir=tmp_path).path("good")

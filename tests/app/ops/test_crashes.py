@@ -1,0 +1,170 @@
+"""kill -9 at random moments, a full disk, and commands that start at once.
+
+MIRLINK_KILLS sets the number of kills. Each command is a real process, forked from one that has
+done the imports, so that a random moment falls within its work.
+"""
+
+import contextlib
+import multiprocessing
+import os
+import random
+import subprocess
+import sys
+import time
+from collections import Counter
+from itertools import cycle
+
+import psutil
+import pytest
+
+from mirlink.cli.main import main
+from mirlink.graph import export
+from mirlink.ingest import loading
+from mirlink.loaders.datasets import example
+from mirlink.runs import predictions, saved_runs
+from mirlink.runs.train_and_publish import TrainOptions, train
+from mirlink.workspace import Workspace
+
+from support.workspaces import Command, published, settings_for
+
+KILLS = int(os.environ.get("MIRLINK_KILLS", "8"))
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload(
+    ["mirlink.runs.train_and_publish", "mirlink.ops.backups", "torch._dynamo", "pytest"]
+)
+
+
+def mirlink(home, log, *arguments):
+    os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
+    os.environ["MIRLINK_HOME"], sys.argv = str(home), ["mirlink", *map(str, arguments)]
+    main()
+
+
+class Lab:
+    """A workspace with two runs, and a file that has two versions."""
+
+    def __init__(self, home, files):
+        self.home, self.versions, self.files = home, [], cycle([files / "a.csv", files / "b.csv"])
+        self.log = files / "stderr"
+        for step in (101, 103):
+            pairs = {(f"example-mirna-{n % 150}", f"example-mrna-{n % step}") for n in range(5000)}
+            next(self.files).write_text("mirna,gene\n" + "".join(f"{m},{g}\n" for m, g in pairs))
+        with self.opened() as workspace:
+            loading.load_parsed(workspace, example.generate())
+            for _ in range(2):
+                assert self.finish(self.start("loader")) == 0
+                self.versions.append(export.to_graph(workspace).fingerprint())
+                train(workspace, TrainOptions(model="popularity"))
+
+    def opened(self):
+        return Workspace(settings_for(self.home))
+
+    def start(self, role):
+        with self.opened() as workspace:
+            other = (
+                role == "publisher"
+                and saved_runs.listing(workspace).query("status == 'previous'")["run"].item()
+            )
+        arguments = {
+            "loader": lambda: [
+                "load",
+                next(self.files),
+                "--relation",
+                "mirna-mrna",
+                "--source",
+                "lab",
+                "--as-published",
+            ],
+            "trainer": lambda: ["train", "--model", "dwpc:epochs=1"],
+            "publisher": lambda: ["runs", "promote", other],
+        }[role]()
+        process = FORKS.Process(target=mirlink, args=(self.home, self.log, *arguments))
+        process.start()
+        return process
+
+    def finish(self, process):
+        process.join()
+        return process.exitcode
+
+    def check(self):
+        """With nothing done to mend things: a whole graph, whole runs, and one of them live."""
+        with self.opened() as workspace:
+            assert export.to_graph(workspace).fingerprint() in self.versions
+            assert all(run.verified_files() for run in saved_runs.saved(workspace))
+            listing = saved_runs.listing(workspace)
+            assert [published(workspace)] == listing["run"][
+                listing["status"] == "published"
+            ].tolist()
+            assert len(predictions.predict(workspace, "disease", "example-disease-3")) == 20
+
+
+@pytest.fixture
+def lab(workspace, tmp_path):
+    yield Lab(workspace.settings.home, tmp_path)
+    workspace.close()
+
+
+def test_kill_9_at_random_moments(lab):
+    moments, seconds, hits = random.Random(0), {}, Counter()
+    for role in ("loader", "trainer", "publisher"):
+        process, started = lab.start(role), time.monotonic()
+        assert lab.finish(process) == 0
+        seconds[role] = time.monotonic() - started
+    victims = cycle([*seconds, "neo4j"])
+    victim = next(victims)
+    while hits.total() < KILLS:
+        role = moments.choice([*seconds]) if victim == "neo4j" else victim
+        with lab.opened() as workspace:
+            server = psutil.Process(workspace.server_status().pid)
+        process = lab.start(role)
+        process.join(moments.uniform(0.2, 1) * seconds[role])
+        if process.is_alive():
+            (server if victim == "neo4j" else process).kill()
+            hits[victim] += 1
+            victim = next(victims)
+        else:
+            seconds[role] *= 0.8
+        lab.finish(process)
+        lab.check()
+    assert lab.finish(lab.start("trainer")) == 0
+    assert not list((lab.home / "runs").glob(".*.part"))
+    assert "Traceback" not in lab.log.read_text()
+
+
+def test_commands_that_start_at_once_do_no_harm(lab):
+    roles = ["trainer", "trainer", "loader", "loader", "publisher", "publisher"]
+    assert [lab.finish(process) for process in [lab.start(role) for role in roles]] == [0] * 6
+    lab.check()
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    disk = tmp_path / "disk"
+    disk.mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=96m", "tmpfs", disk]
+    if sys.platform != "linux" or subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("Mounting a small disk needs root on Linux.")
+    yield disk
+    (disk / "filler").unlink(missing_ok=True)
+    Command(disk / "home").run("db", "stop")
+    subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_a_full_disk(small_disk, tmp_path):
+    lab, filler = Lab(small_disk / "home", tmp_path), small_disk / "filler"
+    for role in ("trainer", "publisher", "loader"):
+        with lab.opened() as workspace:
+            before = export.to_graph(workspace).fingerprint(), published(workspace)
+        with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
+            while True:
+                file.write(bytes(2**16))
+        lab.log.unlink()
+        assert lab.finish(lab.start(role)) == 1
+        message = lab.log.read_text()
+        assert "Traceback" not in message
+        assert "space" in message
+        filler.unlink()
+        lab.check()
+        with lab.opened() as workspace:
+            assert (export.to_graph(workspace).fingerprint(), published(workspace)) == before
+    assert lab.finish(lab.start("trainer")) == 0

@@ -1,0 +1,292 @@
+"""Training, publishing, predicting and explaining, on the example graph."""
+
+import threading
+from dataclasses import replace
+from functools import partial
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mirlink.core import limits
+from mirlink.core.errors import InputError
+from mirlink.core.metapaths import Metapath
+from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
+from mirlink.cypher.paths import Total
+from mirlink.gnn.graph import walks
+from mirlink.gnn.score import attribution
+from mirlink.gnn.score.top_pairs import Shortlist
+from mirlink.graph import browsing, export, lookup
+from mirlink.ingest import loading
+from mirlink.runs import explanation, predictions, publishing, saved_runs, train_and_publish
+
+from support.graphs import random_graph, whole_network
+from support.workspaces import Command, add_edges, execute
+
+DISEASE = "example-disease-3"
+STORED = "MATCH (m)-[p:PREDICTED]->(d) RETURN m.id, d.id, p.rank, p.score, p.run"
+
+
+@pytest.fixture(scope="module")
+def trained(example_workspace):
+    return train_and_publish.train(example_workspace, train_and_publish.TrainOptions())
+
+
+@pytest.fixture
+def live(example_workspace, trained):
+    publishing.publish(example_workspace, trained.run)
+    return example_workspace
+
+
+def known_mirnas(workspace):
+    return browsing.known_links(workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"]
+
+
+def test_a_run_is_whole_and_stands_beside_popularity(live, trained):
+    facts = saved_runs.named(live, trained.run).facts()
+    model, popularity = facts["metrics"]
+    assert (model["model"], popularity["model"]) == ("mirlink", "popularity")
+    assert model["mrr"] > 1.3 * popularity["mrr"]
+    assert facts["fingerprint"] == export.for_models(live).fingerprint()
+    assert {row["model"] for row in facts["recovery"]} == {"mirlink", "popularity"}
+
+
+def test_every_unknown_pair_is_ranked_and_the_best_are_published(live, trained):
+    graph, everything = export.to_graph(live), predictions.predict_all(live, MIRNA_DISEASE)
+    known = set(map(tuple, graph.edges[MIRNA_DISEASE][["head", "tail"]].to_numpy()))
+    pairs = set(zip(everything["mirna"], everything["disease"], strict=True))
+    assert not pairs & known
+    assert len(pairs) + len(known) == len(graph.nodes["mirna"]) * len(graph.nodes["disease"])
+    for _, rows in everything.groupby("disease"):
+        assert rows["rank"].tolist() == list(range(1, len(rows) + 1))
+        assert rows["score"].is_monotonic_decreasing
+
+    of_mirnas = everything.sort_values("score", ascending=False).groupby("mirna").head(20)
+    best = pd.concat([everything[everything["rank"] <= 100], of_mirnas]).assign(run=trained.run)
+    expected = best[["mirna", "disease", "rank", "score", "run"]].itertuples(index=False, name=None)
+    assert sorted(map(tuple, execute(live, STORED))) == sorted(set(expected))
+
+
+def test_diseases_with_no_link_share_a_budget_of_edges():
+    heads, tails = (
+        pd.Index([f"m{n}" for n in range(120)]),
+        pd.Index([f"d{n}" for n in range(10_001)]),
+    )
+    block = pd.DataFrame(
+        {
+            "head": pd.Categorical(list(heads) * 22, heads),
+            "tail": pd.Categorical(tails[:22].repeat(120), tails),
+            "rank": list(range(1, 121)) * 22,
+            "score": [1 / n for n in range(1, 120 * 22 + 1)],
+        }
+    )
+    shortlist = Shortlist(120, (tails == "d20").astype(int))
+    for start in (0, 1320):
+        shortlist.sift(block[start : start + 1320])
+    assert shortlist.rows()["tail"].value_counts()[["d19", "d20", "d21"]].tolist() == [120, 100, 15]
+
+
+def test_a_very_large_graph_is_ranked_among_its_best_studied_heads(live, monkeypatch):
+    monkeypatch.setattr(limits, "ALL_PAIRS", 6000)
+    monkeypatch.setattr(limits, "KEPT_PLACES", 25)
+    monkeypatch.setattr(limits, "_LEAST_CONTENDERS", 1)
+    run = saved_runs.named(
+        live,
+        train_and_publish.train(live, train_and_publish.TrainOptions(model="mirlink:epochs=3")).run,
+    )
+    scores, links = run.table("scores"), export.to_graph(live).edges[MIRNA_DISEASE]
+    sizes = scores["tail"].value_counts()
+    assert (sizes.median(), (sizes > 25).sum(), scores["head"].nunique()) == (25, 6, 160)
+    partial = scores[scores["tail"].isin(sizes.index[sizes <= 25])]
+    assert (
+        links["head"].value_counts()[partial["head"].unique()].min()
+        >= links["head"].value_counts().iloc[49]
+    )
+    assert "the 50 best studied miRNAs" in " ".join(
+        browsing.profile(live, lookup.find(live, DISEASE)).advice
+    )
+    with pytest.raises(InputError, match=r"needs about 7 GiB. This machine has 4 GiB"):
+        limits.require_trainable((100_000, 90_000), 4_000_000, 4 * 2**30)
+
+
+def test_p_values_are_honest_on_a_graph_with_no_structure():
+    path = Metapath.parse("mirna-mrna-disease")
+    network = whole_network(
+        random_graph([MIRNA_DISEASE, *path.relations], 0, 60, 0.15), MIRNA_DISEASE
+    )
+    null, everyone = attribution.null_distributions(network, 0), np.arange(60)
+    counts = walks.weighted_counts(network, path, network.tensor(everyone)).dense().numpy()
+    starts, ends = (network.degrees(walks.hops(p)[0]).numpy() for p in (path, path.reversed()))
+    pairs = np.argwhere(~network.links.columns(everyone))[::6]
+    p_values = np.array(
+        [
+            explanation.p_value(null, path, Total(1, counts[h, t], starts[h], ends[t]))
+            if counts[h, t]
+            else 1
+            for h, t in pairs
+        ]
+    )
+    assert [(p_values < level).mean() for level in (0.05, 0.3)] == pytest.approx(
+        [0.05, 0.3], abs=0.04
+    )
+
+
+def test_scores_add_up_to_about_the_links_that_were_held_out(live):
+    held_out = len(export.to_graph(live).edges[MIRNA_DISEASE]) / 10
+    assert predictions.predict_all(live, MIRNA_DISEASE)["score"].sum() == pytest.approx(
+        held_out, rel=0.3
+    )
+
+
+def test_popularity_rank_counts_better_studied_candidates(live):
+    rows = predictions.predict(live, "disease", DISEASE, top=1000)
+    degrees = (
+        export.to_graph(live)
+        .edges[MIRNA_DISEASE]["head"]
+        .value_counts()
+        .reindex(rows["mirna"])
+        .fillna(0)
+    )
+    assert rows["popularity_rank"].tolist() == degrees.rank(method="min", ascending=False).tolist()
+
+
+def test_the_command_line(live, cli):
+    known = cli.rows("known", DISEASE, "--relation", "mirna-disease")
+    assert {row["id"] for row in known} == set(known_mirnas(live))
+    assert "does not join" in cli.error("known", DISEASE, "--relation", "mirna-mrna")
+    rows = cli.rows("predict", "--disease", DISEASE.upper(), "--top", "5")
+    assert [row["rank"] for row in rows] == [1, 2, 3, 4, 5]
+    assert all(0 < row["score"] < 1 and 0 <= row["stability"] <= 1 for row in rows)
+    lifts = [row["lift"] for row in cli.rows("predict", "--disease", DISEASE, "--specific")]
+    assert lifts == sorted(lifts, reverse=True)
+    assert len(cli.rows("predict", "--mirna", rows[0]["mirna"], "--top", "30")) == 30
+    assert "research hypotheses" in cli.run("predict", "--disease", DISEASE).stderr
+    assert "Give one of" in cli.error("predict")
+    paths = cli.rows("explain", rows[0]["mirna"], DISEASE)
+    assert {(row["nodes"][0], row["nodes"][-1]) for row in paths} == {(rows[0]["mirna"], DISEASE)}
+    hidden = cli.rows("evaluate", "--hide-disease", DISEASE, "--model", "dwpc")
+    assert {row["mirna"] for row in hidden} == set(known_mirnas(live))
+
+
+def test_a_metapaths_weight_is_shared_among_its_paths(live):
+    mirna = predictions.predict(live, "disease", DISEASE)["mirna"][0]
+    found = explanation.explain(live, DISEASE, mirna, limit=10_000)
+    metapaths = found.metapaths.set_index("metapath")
+    assert found.paths.groupby("metapath")["weight"].sum().to_dict() == pytest.approx(
+        metapaths["weight"].to_dict()
+    )
+    assert metapaths["weight"].sum() > 0
+    assert metapaths["p"].between(0, 1).all()
+    assert metapaths["p"].min() < 0.1
+    assert metapaths.loc["mirna-disease-mirna-disease", "kind"] == "similar profile"
+
+
+def test_predictions_are_never_trained_on_and_a_seed_repeats(live, trained):
+    again = train_and_publish.train(live, train_and_publish.TrainOptions(publish=False))
+    assert again.status == "saved"
+    assert {row[-1] for row in execute(live, STORED)} == {trained.run}
+    pd.testing.assert_frame_equal(
+        *(saved_runs.named(live, t.run).table("scores") for t in (trained, again))
+    )
+
+
+def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path):
+    first, second = predictions.predict(live, "disease", DISEASE, top=2)["mirna"]
+    before = sorted(execute(live, STORED))
+    add_edges(
+        live, tmp_path / "new.csv", f"mirna,disease\n{first},{DISEASE}\nnew-mirna,new-disease\n"
+    )
+    try:
+        for _ in range(2):
+            assert not [row for row in execute(live, STORED) if row[:2] == [first, DISEASE]]
+            publishing.publish(live, trained.run)
+        assert predictions.predict(live, "disease", DISEASE).loc[0, ["mirna", "rank"]].tolist() == [
+            second,
+            2,
+        ]
+        with pytest.raises(InputError, match="mirlink train"):
+            predictions.predict(live, "disease", "new-disease")
+        assert "No path joins them" in explanation.explain(live, "new-mirna", DISEASE).verdict
+    finally:
+        loading.remove_source(live, "new")
+    assert sorted(execute(live, STORED)) == before
+
+
+def test_a_ranking_by_lift_says_what_such_rankings_recovered(live, trained, caplog):
+    caplog.set_level("INFO", "mirlink")
+    for specific, said in ((False, "the top 20 held 11%"), (True, "the top 20 by lift held 7%")):
+        with patch.object(runs, "live", partial(with_recovery, saved_runs.live)):
+            predictions.predict(live, "disease", DISEASE, specific=specific)
+        assert said in caplog.messages[-1]
+
+
+def with_recovery(live_run, *given):
+    run = live_run(*given)
+    assert all(0 <= row["specific20"] <= 1 for row in run.facts["recovery"])
+    rows = [row | {"top20": 0.11, "specific20": 0.07} for row in run.facts["recovery"]]
+    return replace(run, facts=run.facts | {"recovery": rows})
+
+
+def test_cold_start_and_novelty_are_marked(live, tmp_path):
+    add_edges(
+        live, tmp_path / "tree.csv", f"child,parent\nsubtype,{DISEASE}\nadrift,nowhere\n", "is-a"
+    )
+    try:
+        train_and_publish.train(live, train_and_publish.TrainOptions(model="mirlink:epochs=2"))
+        rows = predictions.predict(live, "disease", "subtype", top=1000)
+        assert rows["cold_start"].all()
+        of_parent = known_mirnas(live)
+        assert set(rows["mirna"][rows["novelty"] == "known for parent"]) == set(of_parent)
+        for name, warning in (("subtype", "Cold start"), ("adrift", "There is nothing to go on")):
+            assert browsing.profile(live, lookup.find(live, name)).advice[1].startswith(warning)
+    finally:
+        loading.remove_source(live, "tree")
+
+
+def test_a_reader_never_sees_a_mixed_or_empty_ranking(live, trained):
+    other = train_and_publish.train(
+        live, train_and_publish.TrainOptions(model="popularity", publish=False)
+    )
+    swaps = threading.Thread(
+        target=lambda: [publishing.publish(live, r) for r in [other.run, trained.run] * 10]
+    )
+    query = "MATCH ()-[p:PREDICTED]->() WHERE p.rank <= 100 RETURN p.run AS run, count(*) AS edges"
+    seen = set()
+    swaps.start()
+    while swaps.is_alive():
+        seen.add(tuple(map(tuple, browsing.query(live, query).to_numpy())))
+    whole = 100 * len(export.to_graph(live).nodes["disease"])
+    assert seen == {((other.run, whole),), ((trained.run, whole),)}
+
+
+def test_a_failed_training_leaves_no_run(live):
+    folder = live.settings.home / "runs"
+    before = set(folder.iterdir())
+    with pytest.raises(InputError, match="0 circrna-drug links"):
+        train_and_publish.train(live, replace(train_and_publish.TrainOptions(), task=CIRCRNA_DRUG))
+    assert set(folder.iterdir()) == before
+
+
+def test_without_data_the_demo_runs_on_a_labelled_example(live, tmp_path):
+    cache, cli = tmp_path / "cache", Command(tmp_path / "home")
+    cache.mkdir()
+    for program in live.settings.cache.glob("*[0-9]"):
+        (cache / program.name).symlink_to(program)
+    offline = {
+        "MIRLINK_CACHE_DIR": str(cache),
+        "MIRLINK_DATA_DIR": "",
+        "MIRLINK_DATA_URL": live.database.connection.uri.replace("bolt", "http"),
+        "NEO4J_URI": "ignored",
+    }
+    try:
+        done = cli.run("demo", "--no-serve", **offline)
+    finally:
+        for home in (tmp_path / "home", tmp_path / "home" / "example"):
+            Command(home).run("db", "stop")
+    assert done.returncode == 0, done.stderr
+    assert "Could not download" in done.stderr
+    assert "EXAMPLE DATA" in done.stdout
+    assert "popularity" in done.stdout
+    assert done.stdout.count("example-mirna-") == 10
+    assert not (tmp_path / "home" / "runs").exists()

@@ -1,0 +1,202 @@
+"""The managed server and a user's own, through the command line."""
+
+import socket
+import stat
+from dataclasses import replace
+from pathlib import Path
+
+import psutil
+import pytest
+import trustme
+from cryptography.hazmat.primitives import serialization
+
+from mirlink.core.errors import InputError
+from mirlink.cypher import server
+from mirlink.graph import export
+from mirlink.ingest import loading
+from mirlink.loaders.datasets import example
+from mirlink.ops import backups
+from mirlink.runs import train_and_publish
+from mirlink.workspace import Workspace
+
+from support.workspaces import Command, add_edges, dump, execute, settings_for
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        yield reserved.getsockname()[1]
+
+
+@pytest.fixture
+def own_server(workspace):
+    """The environment that selects the shared server as a user's own."""
+    connection = workspace.database.connection
+    return {"NEO4J_URI": connection.uri, "NEO4J_PASSWORD": connection.password}
+
+
+def test_the_life_of_a_managed_server(tmp_path):
+    cli, edges = Command(tmp_path / "home"), tmp_path / "edges.csv"
+    edges.write_text("mirna,disease\nm1,d1\n")
+    count = ("query", "MATCH (:MiRNA) RETURN count(*) AS n")
+    assert cli.rows("db", "status")[0]["running"] is False
+    try:
+        with socket.create_server(("127.0.0.1", 0)) as taken:
+            assert "is in use" in cli.error("db", "start", "--port", taken.getsockname()[1])
+
+        at_once = [cli.start("db", "start") for _ in range(2)]
+        assert len({process.communicate()[0] for process in at_once}) == 1
+        [status] = cli.rows("db", "status")
+        jvm = psutil.Process(status["pid"])
+        listening = [c.laddr.ip for c in jvm.net_connections() if c.status == "LISTEN"]
+        assert {address.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
+        assert stat.S_IMODE(Path(status["password_file"]).stat().st_mode) == 0o600
+
+        cli.rows("load", edges, "--relation", "mirna-disease", "--as-published")
+        jvm.kill()
+        assert cli.rows(*count) == [{"n": 1}]
+        revision = "query", "MATCH (marker:Mirlink {id: 'graph'}) RETURN marker.revision"
+        before = cli.rows(*revision)
+        assert cli.rows("db", "stop")[0]["running"] is False
+
+        assert "--yes" in cli.error("db", "reset")
+        assert cli.run("db", "reset", "--yes").returncode == 0
+        assert cli.rows(*count) == [{"n": 0}]
+        # A running dashboard keeps results for as long as the revision stays.
+        cli.rows("load", edges, "--relation", "mirna-disease", "--as-published")
+        assert cli.rows(*revision) != before
+    finally:
+        cli.run("db", "stop")
+
+
+def test_a_failed_download_of_neo4j_says_what_to_do(tmp_path, closed_port):
+    message = Command(tmp_path / "home").error(
+        "db",
+        "start",
+        MIRLINK_CACHE_DIR=str(tmp_path / "cache"),
+        HOME=str(tmp_path),
+        MIRLINK_MAVEN_URL=f"http://127.0.0.1:{closed_port}",
+    )
+    assert "Could not download" in message
+    assert "MIRLINK_MAVEN_URL" in message
+    assert not [path for path in (tmp_path / "cache").iterdir() if path.is_dir()]
+
+
+def test_a_users_own_server(workspace, own_server, tmp_path, closed_port):
+    loading.load_parsed(workspace, example.generate(scale=0.2))
+    before, cli = dump(workspace), Command(tmp_path)
+    assert cli.rows("query", "MATCH (:MiRNA) RETURN count(*) > 0 AS any", **own_server) == [
+        {"any": True}
+    ]
+    assert not (tmp_path / "neo4j").exists()
+    assert "neither starts nor stops" in cli.error("db", "stop", **own_server)
+    assert "refused the password" in cli.error(
+        "sources", "remove", "example", **own_server | {"NEO4J_PASSWORD": "wrong"}
+    )
+    down = own_server | {"NEO4J_URI": f"bolt://127.0.0.1:{closed_port}"}
+    assert "does not answer" in cli.error("sources", "remove", "example", **down)
+    assert cli.rows("db", "status", **down)[0]["running"] is False
+    assert "not a usable address" in cli.error(
+        "sources", "list", **own_server | {"NEO4J_URI": "localhost"}
+    )
+    assert dump(workspace) == before
+
+    execute(workspace, "CREATE (:Notebook {id: 'mine'})")
+    assert cli.run("db", "reset", "--yes", **own_server).returncode == 0
+    assert [node[:2] for node in dump(workspace)[0]] == [["Notebook", "mine"]]
+
+
+def test_a_database_with_someone_elses_nodes_is_left_alone(workspace, own_server, tmp_path):
+    execute(workspace, "CREATE (:Disease {id: 'theirs'})")
+    with workspace.database._driver.session() as session:
+        session.run("MATCH (marker:Mirlink {id: 'graph'}) SET marker.id = 'hidden'").consume()
+        try:
+            message = Command(tmp_path).error("db", "reset", "--yes", **own_server)
+        finally:
+            session.run("MATCH (marker:Mirlink {id: 'hidden'}) SET marker.id = 'graph'").consume()
+    assert "that mirlink did not write" in message
+    assert len(dump(workspace)[0]) == 1
+
+
+def test_nodes_that_mirlink_did_not_write_are_never_touched(workspace, tmp_path):
+    loading.load_parsed(workspace, example.generate(scale=0.5))
+    execute(
+        workspace,
+        """MATCH (ours:MiRNA {id: 'example-mirna-1'})
+        CREATE (:Notebook {id: 'n'})-[:ABOUT]->(ours),
+               (:MiRNA {id: 'their-mirna'})-[:PREDICTED {run: 'x'}]->(:Disease {id: 'their-disease'})""",
+    )
+
+    def theirs():
+        return [
+            [r for r in rows if "their" in str(r) or "'n'" in str(r)] for rows in dump(workspace)
+        ]
+
+    before = theirs()
+    with pytest.raises(InputError, match="'their-disease' that mirlink did not write"):
+        add_edges(workspace, tmp_path / "clash.csv", "mirna,disease\nm,their-disease\n")
+    assert "their-mirna" not in export.to_graph(workspace).nodes["mirna"].index
+    train_and_publish.train(workspace, train_and_publish.TrainOptions(model="popularity"))
+    backups.back_up(workspace, tmp_path / "backup")
+    backups.restore(workspace, tmp_path / "backup", confirm=print)
+    loading.remove_source(workspace, "example")
+    assert [len(rows) for rows in before] == [3, 2]
+    assert theirs() == before
+    assert len(dump(workspace)[0]) == 4
+
+
+def test_tls_routing_a_database_name_and_retries(tmp_path, monkeypatch):
+    authority, keys = trustme.CA(key_type=trustme.KeyType.RSA), tmp_path / "keys"
+    keys.mkdir()
+    certificate = authority.issue_cert("127.0.0.1", key_type=trustme.KeyType.RSA)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    certificate.cert_chain_pems[0].write_to_path(keys / "public.crt")
+    key = serialization.load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    (keys / "private.key").write_bytes(key.private_bytes(*pkcs8, serialization.NoEncryption()))
+    secured = f"""server.bolt.tls_level=REQUIRED
+dbms.ssl.policy.bolt.enabled=true
+dbms.ssl.policy.bolt.base_directory={keys}
+initial.dbms.default_database=lab
+"""
+    monkeypatch.setattr(server, "_CONFIG", server._CONFIG + secured)
+    theirs, cli = (
+        server.ManagedServer(settings_for(tmp_path / "theirs")),
+        Command(tmp_path / "home"),
+    )
+    (tmp_path / "edges.csv").write_text("mirna,disease\nm1,d1\n")
+    try:
+        connection = theirs.start()
+        cli.environment |= {
+            "NEO4J_URI": connection.uri.replace("bolt", "neo4j+s"),
+            "NEO4J_PASSWORD": connection.password,
+            "NEO4J_DATABASE": "lab",
+        }
+        assert "certificate" in cli.error("db", "status")
+        cli.environment["SSL_CERT_FILE"] = str(tmp_path / "ca.pem")
+        cli.rows("load", tmp_path / "edges.csv", "--relation", "mirna-disease", "--as-published")
+        assert "NEO4J_DATABASE" in cli.error("sources", "list", NEO4J_DATABASE="other")
+
+        attempts = []
+
+        def work(transaction):
+            attempts.append(transaction.rows("MATCH (m:MiRNA) RETURN m.id"))
+            if len(attempts) == 1:
+                (jvm := psutil.Process(theirs.pid)).kill()
+                jvm.wait()
+                theirs.start()
+            return transaction.rows("MATCH (d:Disease) RETURN d.id")
+
+        self_signed = replace(
+            connection, uri=connection.uri.replace("bolt", "neo4j+ssc"), database="lab"
+        )
+        with Workspace(replace(settings_for(tmp_path / "home"), own_server=self_signed)) as opened:
+            assert opened.database.read(work) == [["d1"]]
+        assert attempts == [[["m1"]]] * 2
+    finally:
+        theirs.stop()
+
+
+def test_an_empty_database_says_what_to_do(workspace, cli):
+    assert "mirlink load" in cli.error("predict", "--disease", "asthma")

@@ -1,0 +1,168 @@
+"""What every model in the registry must do."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load, save
+
+from mirlink.core.errors import InputError
+from mirlink.core.graph import Benchmark
+from mirlink.core.schema import MIRNA_DISEASE, Relation
+from mirlink.gnn import models
+from mirlink.gnn.eval import metrics, protocols
+from mirlink.gnn.eval.trials import run_trial
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.train.loop import fit
+from mirlink.loaders.datasets import example
+from mirlink.loaders.vocabularies.attributes import annotate
+
+from support.graphs import random_graph, whole_network
+
+CPU = torch.device("cpu")
+BRIEFLY = ":epochs=1,steps=2"
+every_variant = pytest.mark.parametrize("name", [n for n in models.names() if n != "gonnmda-paper"])
+every_model = pytest.mark.parametrize("name", models.MODELS)
+
+
+@pytest.fixture(scope="module")
+def benchmark():
+    return Benchmark(annotate(example.generate().contribution.graph(), None), MIRNA_DISEASE)
+
+
+@pytest.fixture(scope="module")
+def split(benchmark):
+    return protocols.paper(benchmark, 0)
+
+
+def all_scores(scorer):
+    return scorer.columns(np.arange(scorer.network.links.shape[1]))
+
+
+def trained(name, split):
+    network = Network.of(split.graph, MIRNA_DISEASE, split.train, CPU)
+    return Scorer(fit(models.recipe(name + BRIEFLY), network, 0).model, network)
+
+
+def with_test_pairs(benchmark, split, tails):
+    """The same graph, but for its test links, which now go to other tails."""
+    graph, edges = benchmark.graph, benchmark.graph.edges[MIRNA_DISEASE]
+    seen = split.train + split.validation
+    heads, tails = np.r_[seen.heads, split.test.heads], np.r_[seen.tails, tails]
+    pairs = {"head": graph.nodes["mirna"].index[heads], "tail": graph.nodes["disease"].index[tails]}
+    edges = edges.assign(**pairs).drop_duplicates(["head", "tail"])
+    graph = replace(graph, edges={**graph.edges, MIRNA_DISEASE: edges})
+    test = replace(split.test, tails=tails[len(seen) :])
+    test = test[~seen.contains(test.heads, test.tails)]
+    return replace(split, graph=graph, test=test, known=seen + test)
+
+
+@every_variant
+def test_no_score_moves_when_the_held_out_links_change(name, benchmark, split):
+    other = with_test_pairs(benchmark, split, np.roll(split.test.tails, 7))
+    trials = [
+        run_trial(models.recipe(name + BRIEFLY), s, MIRNA_DISEASE, 0, CPU) for s in (split, other)
+    ]
+    assert trials[0].metrics != trials[1].metrics
+    np.testing.assert_array_equal(*(all_scores(trial.scorer) for trial in trials))
+
+
+@pytest.mark.parametrize("name", ["gonnmda", "mignn2cds"])
+def test_leaking_on_purpose_does_move_the_scores(name, benchmark, split):
+    other = with_test_pairs(benchmark, split, np.roll(split.test.tails, 7))
+    trials = [
+        run_trial(models.recipe(name + BRIEFLY), s, MIRNA_DISEASE, 0, CPU, leak=True)
+        for s in (split, other)
+    ]
+    assert not np.allclose(*(all_scores(trial.scorer) for trial in trials))
+
+
+@every_variant
+def test_a_pair_scores_alike_alone_in_its_column_and_after_reloading(name, split):
+    scorer = trained(name, split)
+    scores, test = all_scores(scorer), split.test
+    assert np.isfinite(scores).all()
+    np.testing.assert_allclose(
+        scorer.pairs(test.heads, test.tails), scores[test.heads, test.tails], atol=1e-3
+    )
+    fresh = models.recipe(name).build(scorer.network)
+    fresh.load_state_dict(load(save(scorer.model.state_dict())))
+    np.testing.assert_array_equal(all_scores(Scorer(fresh, scorer.network)), scores)
+
+
+@pytest.mark.parametrize("name", [n for n in models.MODELS if n != "popularity"])
+def test_it_finds_planted_structure_that_popularity_misses(name, split):
+    def auc(model):
+        return run_trial(models.recipe(model), split, MIRNA_DISEASE, 0, CPU).metrics["auc"]
+
+    assert (
+        auc(
+            f"{name}:epochs=25,patience=25,steps=4,learning_rate={0.003 if name == 'mignn2cds' else 0.01}"
+        )
+        > auc("popularity") + 0.03
+    )
+
+
+@every_model
+def test_it_runs_on_a_graph_that_has_only_links(name):
+    network = whole_network(random_graph([MIRNA_DISEASE], 0, size=12, density=0.3), MIRNA_DISEASE)
+    scores = all_scores(Scorer(fit(models.recipe(name + BRIEFLY), network, 0).model, network))
+    assert scores.shape == (12, 12)
+    assert np.isfinite(scores).all()
+
+
+@every_model
+def test_it_runs_on_links_within_one_type(name):
+    bought, viewed = Relation("bought", "item", "item"), Relation("viewed", "item", "item")
+    benchmark = Benchmark(
+        random_graph([bought, viewed], 0, size=40, density=0.2), bought, uniform_negatives=True
+    )
+    trial = run_trial(models.recipe(name + BRIEFLY), protocols.paper(benchmark, 0), bought, 0, CPU)
+    assert (trial.pairs["head"] != trial.pairs["tail"]).all()
+    assert np.isfinite(trial.pairs["score"]).all()
+
+
+def test_training_stops_early_and_keeps_the_best_weights(split):
+    network = Network.of(split.graph, MIRNA_DISEASE, split.train, CPU)
+    result = fit(models.recipe("rgcn:epochs=200,patience=2"), network, 0, split.validation)
+    assert len(result.history) == result.best_epoch + 2 < 200
+    with torch.no_grad():
+        merit = result.model.merit(network, result.model.encode(network), split.validation)
+    assert merit == max(epoch.validation for epoch in result.history)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "nothing",
+        "couplemda:depth=3",
+        "couplemda:width=wide",
+        "couplemda:steps=0",
+        "hgt:dropout=2",
+        "hgt:precision=half",
+    ],
+)
+def test_a_wrong_model_or_option_is_refused(text):
+    with pytest.raises(InputError):
+        models.recipe(text)
+
+
+def test_the_model_in_the_developers_guide_learns(split):
+    guide, names = (Path(__file__).parents[3] / "docs" / "development.md").read_text(), {}
+    exec(guide.split("```python")[1].split("```")[0], names)
+    recipe = models.Recipe("degrees", names["Degrees"], names["Degrees"].defaults)
+    history = run_trial(recipe, split, MIRNA_DISEASE, 0, CPU).fit.history
+    assert history[-1].loss < history[0].loss
+
+
+def test_recovery_by_lift_is_that_of_the_list_sorted_by_lift(split, monkeypatch):
+    monkeypatch.setattr(metrics, "TOP", 5)
+    trial = run_trial(models.recipe("rgcn:epochs=3"), split, MIRNA_DISEASE, 0, CPU)
+    lifts = all_scores(trial.scorer) - np.log(split.seen.head_degrees + 1)[:, None]
+    lifts[split.seen.matrix.toarray() > 0] = -np.inf
+    tops = np.argsort(-lifts, axis=0)[:5]
+    listed = [row.head in tops[:, row.tail] for row in trial.standings.itertuples()]
+    assert trial.standings["specific"].tolist() == listed != (trial.standings["above"] < 5).tolist()
