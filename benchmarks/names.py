@@ -10,7 +10,7 @@ def main(workspace: Workspace) -> None:
     contribution = catalogue.read("human", workspace.data, workspace.resolver).contribution
     names = {
         (origin.source, kind, name.casefold(), contribution.nodes[kind][node]["status"])
-        for origin, edges in contribution.evidence.items()
+        for origin, edges in contribution.reports.items()
         for (head, tail), entries in edges.items()
         for entry in entries
         for kind, name, node in (

@@ -10,7 +10,7 @@ import torch
 from timing import timed, versus
 from torch_geometric.data import HeteroData
 
-from mirlink.core.graph import Contribution
+from mirlink.core.reports import Contribution
 from mirlink.core.schema import LABELS, MIRNA_DISEASE, RELATIONS
 from mirlink.cypher import evidence, predicted, store
 from mirlink.graph import export
@@ -100,7 +100,7 @@ def _merge_graph(driver: neo4j.Driver, contribution: Contribution) -> None:
     for kind, nodes in contribution.nodes.items():
         rows = [{**node, "id": key, "listed_by": ["zou"]} for key, node in nodes.items()]
         _batched(driver, rows, f"MERGE (node:{LABELS[kind]} {{id: row.id}}) SET node = row")
-    for origin, pairs in contribution.evidence.items():
+    for origin, pairs in contribution.reports.items():
         rows = [
             {"head": head, "tail": tail, "properties": evidence.edge_properties(entries)}
             for (head, tail), entries in pairs.items()

@@ -1,5 +1,6 @@
 """What the commands share. They import the rest only when they run, so that help is instant."""
 
+import shlex
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,15 +10,20 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter, worded
 from mirlink.core.schema import TASKS
 from mirlink.core.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from mirlink.core.results import Result
     from mirlink.workspace import Workspace
 
 F = TypeVar("F", bound=Callable[..., None])
+
+_FLAGS = {"edited": "from", "every": "all", "mirnas": "mirna", "models": "model"}
+"""The options that are not called as their parameters are."""
 
 MODEL_HELP = (
     "mirlink, couplemda, gonnmda, mignn2cds or a baseline. "
@@ -83,5 +89,20 @@ def show(rows: "pd.DataFrame", style: str, brief: Sequence[str] = ()) -> None:
     output.show(rows, style, brief)
 
 
-def notify(message: str) -> None:
-    click.echo(message, err=True)
+def present(result: "Result", style: str, brief: Sequence[str] = ()) -> None:
+    """Print an operation's rows to standard output, and its notes to standard error."""
+    show(result.table, style, brief)
+    notify(*result.notes)
+
+
+def notify(*messages: str) -> None:
+    for message in messages:
+        click.echo(worded(message, as_option), err=True)
+
+
+def as_option(parameter: Parameter) -> str:
+    """Write a parameter as the command line has it, as in `--scale log2` or `--no-header`."""
+    flag, value = _FLAGS.get(parameter.name, parameter.name.replace("_", "-")), parameter.value
+    if value is False:
+        return "--unpaired" if flag == "paired" else f"--no-{flag}"
+    return f"--{flag}" if value is None or value is True else f"--{flag} {shlex.quote(str(value))}"

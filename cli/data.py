@@ -127,3 +127,6 @@ def _save(rows: "pd.DataFrame", path: Path | None) -> None:
 
     if path:
         spreadsheets.save(rows, path)
+
+
+COMMANDS = [load, sources, resolve]

@@ -85,3 +85,6 @@ def _show_status(opened: "Workspace", style: str) -> None:
     import pandas as pd
 
     show(pd.DataFrame([asdict(opened.server_status())]), style)
+
+
+COMMANDS = [db]

@@ -102,3 +102,6 @@ def _parameter(text: str) -> tuple[str, Any]:
         )
     except ValueError:
         return key, value
+
+
+COMMANDS = [query, known, metapaths, paths]

@@ -6,33 +6,18 @@ import sys
 
 import click
 
-from mirlink.cli import data, db, graph, models, runs, schedule, study, web
+from mirlink.cli import bench, data, db, graph, models, runs, schedule, study, web
+from mirlink.cli.common import as_option
 from mirlink.core.errors import MirlinkError
+from mirlink.core.messages import worded
+
+_MODULES = (web, db, data, graph, models, bench, runs, schedule, study)
+"""Each lists its commands in `COMMANDS`."""
 
 
 @click.group(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    commands=[
-        web.demo,
-        web.serve,
-        db.db,
-        data.load,
-        data.sources,
-        data.resolve,
-        graph.query,
-        graph.known,
-        graph.metapaths,
-        graph.paths,
-        models.train,
-        models.predict,
-        models.explain,
-        models.evaluate,
-        runs.runs,
-        runs.export,
-        runs.publish,
-        schedule.schedule,
-        study.study,
-    ],
+    commands=[command for module in _MODULES for command in module.COMMANDS],
 )
 @click.version_option(package_name="mirlink")
 def mirlink() -> None:
@@ -46,15 +31,15 @@ def mirlink() -> None:
 def main() -> None:
     # Loads and exports make millions of small objects, none in a cycle.
     gc.set_threshold(100_000)
-    notices = logging.getLogger("mirlink")
-    notices.addHandler(logging.StreamHandler())
-    notices.setLevel(logging.INFO)
+    progress = logging.getLogger("mirlink")
+    progress.addHandler(logging.StreamHandler())
+    progress.setLevel(logging.INFO)
     # The driver's own complaints would only repeat the message below.
     logging.getLogger("neo4j").addHandler(logging.NullHandler())
     try:
         mirlink()
     except MirlinkError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {worded(error.message, as_option)}")
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
         sys.exit(

@@ -193,3 +193,6 @@ def evaluate(
         show(comparison.summary, style)
     if save:
         model_comparison.save(comparison, save)
+
+
+COMMANDS = [train, predict, explain, evaluate]

@@ -122,3 +122,6 @@ def _show_published(opened: "Workspace", run: str, warnings: list[str], style: s
         notify(f"Take care: {warning}")
     rows = listing(opened)
     show(rows[rows["run"] == run], style, _BRIEF)
+
+
+COMMANDS = [runs, export, publish]

@@ -104,3 +104,6 @@ def _show_schedules(opened: "Workspace", rows: "pd.DataFrame", style: str) -> No
     show(rows, style, _BRIEF)
     if len(rows) and not schedules.has_worker(opened):
         notify(schedules.NO_WORKER)
+
+
+COMMANDS = [schedule]

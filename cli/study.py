@@ -200,3 +200,6 @@ def _save(found: "Study", folder: Path) -> None:
         figure = draw()
         for kind in ("svg", "png"):
             (folder / f"{name}.{kind}").write_bytes(render(figure, kind))
+
+
+COMMANDS = [study]

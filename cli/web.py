@@ -49,3 +49,6 @@ def demo(no_serve: bool, port: int) -> None:
             from mirlink.dashboard import server
 
             server.serve(result.workspace, "127.0.0.1", port)
+
+
+COMMANDS = [demo, serve]

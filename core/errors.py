@@ -1,14 +1,17 @@
 """The errors that a user can cause or cure. Each message gives the cause and the way out."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from mirlink.core.schema import Node
+from mirlink.core.messages import Message, Part
+from mirlink.core.node import Node
 
 
 class MirlinkError(Exception):
-    """Shown to the user as it is, without a traceback."""
+    """Shown to the user without a traceback. It is made of text and `Parameter`s."""
+
+    def __init__(self, *parts: Part) -> None:
+        self.message = Message(*parts)
+        super().__init__(self.message)
 
 
 class InputError(MirlinkError):
@@ -18,7 +21,7 @@ class InputError(MirlinkError):
 class UnknownNameError(InputError):
     """A name that means no node of the graph, or more than one."""
 
-    def __init__(self, message: str, suggestions: Sequence["Node"] = ()) -> None:
+    def __init__(self, message: str, suggestions: Sequence[Node] = ()) -> None:
         super().__init__(message)
         self.suggestions = suggestions
 

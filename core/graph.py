@@ -1,11 +1,10 @@
 """The graph tables, in which loaders, Cypher and the models meet."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -75,61 +74,6 @@ class Benchmark:
     test_share: float = 0.1
     uniform_negatives: bool = False
     """Whether a negative is any unknown pair, rather than one with its positive's tail."""
-
-
-class Evidence(NamedTuple):
-    """One source's word for an edge."""
-
-    source: str
-    pmid: str
-    """Digits, or empty where the source cites no paper."""
-    head: str
-    """The name as the source wrote it; `tail` likewise."""
-    tail: str
-    arm: str
-    """The miRNA's arm, `5p` or `3p`, where the source really gives one; else empty."""
-
-
-class Origin(NamedTuple):
-    """Where a source's rows of one relation came from."""
-
-    source: str
-    relation: Relation
-    file: str
-    dataset: str = ""
-    """The dataset that brought the file, or empty for a file that the user named."""
-
-
-Pair = tuple[str, str]
-
-
-@dataclass(frozen=True)
-class Contribution:
-    """What one load says. It replaces whatever its origins' sources said about those relations."""
-
-    identity: Identity
-    nodes: Mapping[str, Mapping[str, dict[str, object]]]
-    """The properties of each node, by type and id."""
-    evidence: Mapping[Origin, Mapping[Pair, set[Evidence]]]
-    listed: Mapping[str, Mapping[str, list[str]]]
-    """By source and type, the ids of the nodes that a source keeps even without an edge."""
-
-    def graph(self) -> Graph:
-        """The graph that this load alone would make."""
-        cited: dict[Relation, dict[Pair, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for origin, edges in self.evidence.items():
-            for pair, entries in edges.items():
-                cited[origin.relation][pair].update(int(e.pmid) for e in entries if e.pmid)
-        return Graph(
-            {kind: node_table(nodes) for kind, nodes in self.nodes.items()},
-            {
-                relation: pd.DataFrame(
-                    [(*pair, sorted(pmids)) for pair, pmids in edges.items()],
-                    columns=["head", "tail", "pmids"],
-                )
-                for relation, edges in cited.items()
-            },
-        )
 
 
 def node_table(nodes: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:

@@ -105,15 +105,3 @@ def task_of(kind: str) -> Relation:
         if kind in (task.head, task.tail):
             return task
     raise InputError(f"No model predicts links for a {spelled(kind)}.")
-
-
-@dataclass(frozen=True)
-class Node:
-    type: str
-    id: str
-    name: str
-
-    @property
-    def reference(self) -> str:
-        """The form that names this node and no other, wherever a name is asked for."""
-        return f"{self.type}:{self.id}"

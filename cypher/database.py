@@ -33,7 +33,8 @@ from mirlink.core.errors import (
     UnreachableError,
 )
 from mirlink.core.graph import Identity
-from mirlink.core.schema import LABELS, Node, Relation
+from mirlink.core.node import Node
+from mirlink.core.schema import LABELS, Relation
 from mirlink.core.settings import Connection
 
 T = TypeVar("T")

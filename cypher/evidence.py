@@ -7,10 +7,20 @@ An edge's `evidence` is the record, one tab-separated `Evidence` to an entry; it
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import NamedTuple
 
-from mirlink.core.graph import Evidence, Origin, Pair
+from mirlink.core.reports import Origin, Pair, Report
 from mirlink.core.schema import LABELS, TASKS, Relation
 from mirlink.cypher.database import BATCH_ROWS, Transaction, pattern
+
+
+class Evidence(NamedTuple):
+    source: str
+    pmid: str
+    head: str
+    tail: str
+    arm: str
+
 
 _DERIVED_FROM = attrgetter("source", "pmid", "arm")
 
@@ -35,10 +45,18 @@ def edge_properties(entries: Collection[Evidence]) -> dict[str, object]:
 
 
 def replace_evidence(
-    transaction: Transaction, evidence: Mapping[Origin, Mapping[Pair, set[Evidence]]]
+    transaction: Transaction, reports: Mapping[Origin, Mapping[Pair, set[Report]]]
 ) -> dict[Origin, Change]:
     """Put what each origin says in the place of what its source said about that relation."""
     changes = {}
+    evidence = {
+        o: {
+            p: {Evidence(o.source, str(r.pmid or ""), *r[:2], r.arm or "") for r in rs}
+            for p, rs in pairs.items()
+        }
+        for o, pairs in reports.items()
+        if o.tier == "known"
+    }
     for relation in sorted({origin.relation for origin in evidence}):
         said = {origin: pairs for origin, pairs in evidence.items() if origin.relation == relation}
         stored = transaction.rows(

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from mirlink.core.schema import IS_A, LABELS, RELATIONS, Node, Relation
+from mirlink.core.node import Node
+from mirlink.core.schema import IS_A, LABELS, RELATIONS, Relation
 from mirlink.cypher.database import Transaction, own, pattern, sides
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mirlink.core.dwpc import DAMPING
-from mirlink.core.graph import Evidence
 from mirlink.core.metapaths import Metapath
-from mirlink.core.schema import LABELS, Node
+from mirlink.core.node import Node
+from mirlink.core.schema import LABELS
 from mirlink.cypher.database import Statement, Transaction
-from mirlink.cypher.evidence import parse_evidence
+
+_HOP = "[coalesce(edge.pmids, []), coalesce(edge.arms, [])]"
 
 
 @dataclass(frozen=True)
@@ -26,12 +27,18 @@ class Ends:
         return {**ends, "through": through} if self.through else {**ends}
 
 
+class Hop(NamedTuple):
+    """What is known of one edge of a path."""
+
+    pmids: list[int]
+    arms: list[str]
+
+
 @dataclass(frozen=True)
 class Instance:
     metapath: Metapath
     nodes: tuple[Node, ...]
-    evidence: tuple[list[Evidence], ...]
-    """For each hop."""
+    hops: tuple[Hop, ...]
     dwpc: float
     """Its term in the degree-weighted path count: the more hubs it passes, the smaller."""
 
@@ -76,7 +83,7 @@ def survey(transaction: Transaction, metapath: Metapath, ends: Ends, limit: int)
         WITH *, {_damped(["start_degree", "end_degree"])} AS outer
         RETURN instances, summed * outer AS dwpc, start_degree, end_degree,
                [path IN heaviest | [[node IN path[0] | [node.id, node.name]],
-                   [edge IN path[1] | coalesce(edge.evidence, [])], path[2] * outer]] AS paths""",
+                   [edge IN path[1] | {_HOP}], path[2] * outer]] AS paths""",
         **ends.parameters(),
         limit=limit,
     )
@@ -97,7 +104,7 @@ def instances(
         ORDER BY dwpc DESC, {", ".join(f"{node}.id" for node in nodes[1:])}
         LIMIT $limit
         RETURN [node IN [{", ".join(nodes)}] | [node.id, node.name]],
-               [edge IN [{", ".join(edges)}] | coalesce(edge.evidence, [])], dwpc""",
+               [edge IN [{", ".join(edges)}] | {_HOP}], dwpc""",
         **ends.parameters(),
         limit=limit,
     )
@@ -105,10 +112,10 @@ def instances(
 
 
 def _instance(
-    metapath: Metapath, nodes: list[list[str]], evidence: list[list[str]], dwpc: float
+    metapath: Metapath, nodes: list[list[str]], hops: list[list[Any]], dwpc: float
 ) -> Instance:
     found = tuple(Node(kind, *node) for kind, node in zip(metapath.types, nodes, strict=True))
-    return Instance(metapath, found, tuple(map(parse_evidence, evidence)), dwpc)
+    return Instance(metapath, found, tuple(Hop(*hop) for hop in hops), dwpc)
 
 
 def _variables(metapath: Metapath) -> tuple[list[str], list[str]]:

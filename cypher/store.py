@@ -10,7 +10,8 @@ from datetime import UTC, datetime
 import pandas as pd
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Contribution, Identity, Origin
+from mirlink.core.graph import Identity
+from mirlink.core.reports import Contribution, Origin
 from mirlink.core.schema import LABELS, RELATIONS
 from mirlink.cypher.database import Transaction, own
 from mirlink.cypher.evidence import Change, replace_evidence
@@ -32,9 +33,9 @@ def apply(
         _add_nodes(transaction, kind, contribution)
     for source, listed in contribution.listed.items():
         _list_nodes(transaction, source, listed)
-    changes = replace_evidence(transaction, contribution.evidence)
+    changes = replace_evidence(transaction, contribution.reports)
     for origin, change in changes.items():
-        pairs = len(contribution.evidence[origin])
+        pairs = len(contribution.reports[origin])
         _record_origin(transaction, origin, pairs, change.altered, provenance(origin))
     _drop_unsupported_nodes(transaction)
     return changes
@@ -153,7 +154,9 @@ def _record_origin(
         WITH record WHERE $altered OR any(key IN keys($facts) WHERE record[key] <> $facts[key])
         SET record:MirlinkSource, record += $facts,
             record.changed_at = CASE WHEN $altered THEN $now ELSE record.changed_at END""",
-        facts=origin._asdict() | provenance | {"relation": origin.relation.name, "pairs": pairs},
+        facts={k: getattr(origin, k) for k in ("source", "file", "dataset")}
+        | provenance
+        | {"relation": origin.relation.name, "pairs": pairs},
         key=key,
         altered=altered,
         now=datetime.now(UTC).isoformat(timespec="seconds"),

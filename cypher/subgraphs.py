@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import pandas as pd
 
 from mirlink.core.graph import Graph, node_table
-from mirlink.core.schema import LABELS, Node, Relation
+from mirlink.core.node import Node
+from mirlink.core.schema import LABELS, Relation
 from mirlink.cypher.database import Transaction, own, pattern
 
 Ids = Mapping[str, set[str]]

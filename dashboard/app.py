@@ -17,7 +17,7 @@ from mirlink.core.schema import LABELS, spelled
 from mirlink.dashboard import pages
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import data
-from mirlink.dashboard.parts import Content, chips, flat, link, message, note
+from mirlink.dashboard.parts import Content, chips, explained, flat, link, message, note
 from mirlink.dashboard.view import View, node_address
 from mirlink.graph import export, lookup
 from mirlink.ops.demo import EXAMPLE_NOTICE
@@ -53,7 +53,7 @@ def create_app(workspace: Workspace) -> Dash:
         try:
             found = lookup.search(workspace, text, tuple(LABELS), _SUGGESTIONS)
         except MirlinkError as error:
-            return note(str(error))
+            return note(explained(error))
         links = [
             html.A(
                 [node.name, html.Small(spelled(node.type))],
@@ -110,7 +110,7 @@ def _content(page: Page) -> Content:
 
 def _fault(page: Page, title: str, error: Exception, *ways_out: Content) -> Content:
     page.title = title
-    return [html.H1(title), message(str(error), "bad"), html.P(list(ways_out))]
+    return [html.H1(title), message(explained(error), "bad"), html.P(list(ways_out))]
 
 
 def _frame() -> Content:

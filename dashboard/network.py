@@ -13,7 +13,8 @@ from dash import html
 from matplotlib.figure import Figure
 
 from mirlink.core import palette
-from mirlink.core.schema import Node, spelled
+from mirlink.core.node import Node
+from mirlink.core.schema import spelled
 from mirlink.cypher.paths import Instance
 from mirlink.dashboard.parts import Content
 

@@ -19,7 +19,7 @@ from mirlink.core import spreadsheets
 from mirlink.core.errors import DownloadError, InputError
 from mirlink.cypher.database import Statement
 from mirlink.dashboard import grid
-from mirlink.dashboard.parts import Content, folded, link, message, note
+from mirlink.dashboard.parts import Content, explained, folded, link, message, note
 from mirlink.dashboard.view import View, address
 from mirlink.studying.figures import render
 from mirlink.workspace import Workspace
@@ -49,7 +49,7 @@ class Page:
         try:
             yield messages
         except (InputError, DownloadError) as error:
-            messages.append(message(str(error), "bad"))
+            messages.append(message(explained(error), "bad"))
 
     def table(
         self,

@@ -5,7 +5,10 @@ from typing import Any
 
 from dash import dcc, html
 
-from mirlink.core.schema import MIRNA_DISEASE, Node, Relation
+from mirlink.core.errors import MirlinkError
+from mirlink.core.messages import Parameter, worded
+from mirlink.core.node import Node
+from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.dashboard.view import node_address
 
 Content = Any
@@ -18,9 +21,31 @@ def flat(*parts: Content) -> list[Content]:
     return [piece for pieces in nested for piece in pieces if piece not in (None, False)]
 
 
+def label_of(parameter: str) -> str:
+    """The label of the form field that sets this parameter."""
+    return parameter.replace("_", " ").capitalize()
+
+
+def as_field(parameter: Parameter) -> str:
+    """Write a parameter as the dashboard has it, as in “Scale: log2”."""
+    value = parameter.value
+    setting = (
+        ""
+        if value is None
+        else f": {'yes' if value is True else 'no' if value is False else value}"
+    )
+    return f"“{label_of(parameter.name)}{setting}”"
+
+
+def explained(error: Exception) -> str:
+    """An error's message, in the dashboard's terms."""
+    return worded(error.message, as_field) if isinstance(error, MirlinkError) else str(error)
+
+
 def message(text: str, tone: str = "info") -> Content:
     """A message in which `commands` are set as code. The tone is info, good, warning or bad."""
-    parts = [html.Code(part) if number % 2 else part for number, part in enumerate(text.split("`"))]
+    pieces = worded(text, as_field).split("`")
+    parts = [html.Code(piece) if number % 2 else piece for number, piece in enumerate(pieces)]
     return html.Div(parts, className=f"message {tone}", role="alert" if tone == "bad" else "status")
 
 
@@ -44,7 +69,7 @@ def note(*text: Content) -> Content:
 
 
 def notes(lines: Iterable[str]) -> Content:
-    return html.Ul([html.Li(line) for line in lines], className="notes")
+    return html.Ul([html.Li(worded(line, as_field)) for line in lines], className="notes")
 
 
 def link(text: Content, href: str, look: str = "") -> Content:

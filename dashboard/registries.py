@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
-from mirlink.core.schema import Node
+from mirlink.core.node import Node
 from mirlink.dashboard.view import address
 
 

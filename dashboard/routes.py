@@ -10,6 +10,7 @@ from mirlink.core.errors import InputError, MirlinkError, UnreachableError
 from mirlink.dashboard import pages
 from mirlink.dashboard.app import build
 from mirlink.dashboard.page import Page
+from mirlink.dashboard.parts import explained
 from mirlink.dashboard.view import View
 from mirlink.ingest import uploads
 from mirlink.workspace import Workspace
@@ -54,5 +55,5 @@ def add_routes(site: flask.Flask, workspace: Workspace) -> None:
     def refuse(error: Exception) -> ResponseReturnValue:
         # The page shows a refusal beside its form, and a failed request would be a console error.
         if flask.request.method == "POST":
-            return {"fault": str(error)}
-        return flask.Response(str(error), 400, mimetype="text/plain")
+            return {"fault": explained(error)}
+        return flask.Response(explained(error), 400, mimetype="text/plain")

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mirlink.core.graph import Benchmark
-from mirlink.core.schema import MIRNA_DISEASE, Node
+from mirlink.core.node import Node
+from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.graph import browsing, export, lookup
 from mirlink.runs import predictions, saved_runs
 from mirlink.workspace import Workspace

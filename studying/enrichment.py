@@ -7,6 +7,7 @@ from functools import partial
 import pandas as pd
 
 from mirlink.core.errors import InputError, NotReadyError
+from mirlink.core.messages import counted
 from mirlink.core.names.text import listing
 from mirlink.core.schema import MIRNA_DISEASE, RELATIONS
 from mirlink.cypher import subgraphs
@@ -17,7 +18,7 @@ from mirlink.loaders.tables.name_lists import MAX_NAMES
 from mirlink.runs import saved_runs
 from mirlink.studying import figures
 from mirlink.studying.candidates import genes
-from mirlink.studying.result import Draft, Study, counted
+from mirlink.studying.result import Draft, Study
 from mirlink.studying.stats import set_tests
 from mirlink.workspace import Workspace
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from mirlink.core.errors import InputError, UnknownNameError
+from mirlink.core.messages import counted
 from mirlink.core.names import mirna
 from mirlink.core.names.text import fold, listing
 from mirlink.graph import lookup
@@ -16,7 +17,7 @@ from mirlink.loaders.tables import frames
 from mirlink.studying import candidates, figures
 from mirlink.studying.io import expression_files, measurements, sample_names, sample_sheets
 from mirlink.studying.io.sample_sheets import Clinical
-from mirlink.studying.result import Draft, Study, counted
+from mirlink.studying.result import Draft, Study
 from mirlink.studying.stats import survival as statistics
 from mirlink.studying.stats.fdr import benjamini_hochberg
 from mirlink.workspace import Workspace
@@ -68,7 +69,9 @@ def survival(workspace: Workspace, matrix: Path, clinical: Path, options: Surviv
     else:
         rows = pd.concat([_asked(workspace, name, rows, draft) for name in options.mirnas])
     rows, levels = rows.drop_duplicates("name"), measured.levels()
-    cohorts = {name: statistics.split_at_median(patients, levels.loc[name]) for name in rows["name"]}
+    cohorts = {
+        name: statistics.split_at_median(patients, levels.loc[name]) for name in rows["name"]
+    }
     table = rows.merge(_compared(cohorts, draft), on="name")
     events = int(patients["event"].sum())
     draft.say(

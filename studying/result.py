@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 import pandas as pd
 from matplotlib.figure import Figure
 
+from mirlink.core.messages import counted
 from mirlink.core.names.text import listing
+from mirlink.core.results import Result
 
 
 @dataclass(frozen=True)
-class Study:
-    table: pd.DataFrame
-    notes: list[str]
-    """What its reader must know: the method, the main figures, then what was left out and why."""
+class Study(Result):
+    """Its notes give the method, the main figures, then what was left out and why."""
+
     figures: dict[str, Callable[[], Figure]]
     """Each is drawn when it is called. The names here and in `more` can serve as file names."""
     more: dict[str, pd.DataFrame]
@@ -55,7 +56,3 @@ class Draft:
             more,
             len(self.notes),
         )
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,10 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Graph, Identity, Origin
+from mirlink.core.graph import Graph, Identity
+from mirlink.core.messages import counted
 from mirlink.core.names.resolver import Status
 from mirlink.core.names.text import listing
-from mirlink.core.schema import MIRNA_DISEASE, Node
+from mirlink.core.node import Node
+from mirlink.core.reports import Origin
+from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.graph import lookup
 from mirlink.ingest import user_files
 from mirlink.loaders.datasets.outside_databases import SOURCES, claims
@@ -23,7 +26,7 @@ from mirlink.loaders.tables.body import TITLE_ROWS
 from mirlink.loaders.vocabularies.attributes import annotate
 from mirlink.studying import candidates, figures
 from mirlink.studying.candidates import Candidates
-from mirlink.studying.result import Draft, Study, counted
+from mirlink.studying.result import Draft, Study
 from mirlink.studying.stats import agreement
 from mirlink.workspace import Workspace
 
@@ -113,7 +116,7 @@ def _reported(
     resolver = workspace.resolver
     title, parsed = _read(workspace, source, disease, sheet)
     draft.notes += parsed.notices
-    [evidence] = parsed.contribution.evidence.values()
+    [evidence] = parsed.contribution.reports.values()
     pairs = pd.DataFrame(list(evidence), columns=["mirna", "disease"])
     nodes = parsed.contribution.nodes
     term = resolver.resolve("disease", disease.id).node or disease.id

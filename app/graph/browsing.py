@@ -10,6 +10,7 @@ import pandas as pd
 from mirlink.core import metapaths
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
+from mirlink.core.node import Node
 from mirlink.core.schema import (
     IS_A,
     LABELS,
@@ -17,7 +18,6 @@ from mirlink.core.schema import (
     RELATIONS,
     TASKS,
     TOP_FOR_TAIL,
-    Node,
     Relation,
     relation_named,
     spelled,
@@ -173,7 +173,7 @@ def path_table(instances: Sequence[Instance]) -> pd.DataFrame:
             str(instance.metapath),
             [node.id for node in instance.nodes],
             [node.name for node in instance.nodes],
-            sorted({int(entry.pmid) for hop in instance.evidence for entry in hop if entry.pmid}),
+            sorted({pmid for hop in instance.hops for pmid in hop.pmids}),
             " > ".join(_names_with_arms(instance)),
         )
         for instance in instances
@@ -191,8 +191,8 @@ def query(
 def _names_with_arms(instance: Instance) -> list[str]:
     names = []
     for place, node in enumerate(instance.nodes):
-        hops = instance.evidence[max(place - 1, 0) : place + 1] if node.type == "mirna" else ()
-        arms = sorted({e.arm for hop in hops for e in hop if e.arm and e.arm not in node.name})
+        hops = instance.hops[max(place - 1, 0) : place + 1] if node.type == "mirna" else ()
+        arms = sorted({arm for hop in hops for arm in hop.arms if arm not in node.name})
         names.append(f"{node.name} ({'/'.join(arms)})" if arms else node.name)
     return names
 

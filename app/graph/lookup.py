@@ -9,7 +9,8 @@ from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver, Status
 from mirlink.core.names.vocabulary import Vocabulary
-from mirlink.core.schema import LABELS, Node, spelled
+from mirlink.core.node import Node
+from mirlink.core.schema import LABELS, spelled
 from mirlink.cypher import nodes
 from mirlink.cypher.database import Database, State
 from mirlink.workspace import Workspace

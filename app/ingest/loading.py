@@ -12,7 +12,8 @@ import pandas as pd
 
 from mirlink.core import disk
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Identity, Origin
+from mirlink.core.graph import Identity
+from mirlink.core.reports import Origin
 from mirlink.core.schema import TASKS
 from mirlink.cypher import store
 from mirlink.cypher.database import Transaction
@@ -160,15 +161,13 @@ def load_parsed(
 
     def work(transaction: Transaction) -> tuple[dict[Origin, Change], list[Origin], bool]:
         held = {(origin.source, origin.relation): origin for origin in store.origins(transaction)}
-        earlier = {o: held.get((o.source, o.relation)) for o in parsed.contribution.evidence}
+        earlier = {o: held.get((o.source, o.relation)) for o in parsed.contribution.reports}
         # A release that the user loaded is not put back to the one that a dataset pins.
         spared = [o for o, old in earlier.items() if o.dataset and old and not old.dataset]
         for origin in spared:
-            _require_whole_release(transaction, origin, len(parsed.contribution.evidence[origin]))
-        evidence = {
-            o: pairs for o, pairs in parsed.contribution.evidence.items() if o not in spared
-        }
-        contribution = replace(parsed.contribution, evidence=evidence)
+            _require_whole_release(transaction, origin, len(parsed.contribution.reports[origin]))
+        evidence = {o: pairs for o, pairs in parsed.contribution.reports.items() if o not in spared}
+        contribution = replace(parsed.contribution, reports=evidence)
         changes = store.apply(transaction, contribution, (order or Order()).provenance)
         for origin, change in changes.items():
             if guard:
@@ -183,8 +182,8 @@ def load_parsed(
         log.info("This was a dry run: nothing was changed.")
     elif not changed:
         log.info("The graph already held all of this.")
-    used = parsed.report[[origin in changes for origin in parsed.contribution.evidence]]
-    in_order = [changes[origin] for origin in parsed.contribution.evidence if origin in changes]
+    used = parsed.report[[origin in changes for origin in parsed.contribution.reports]]
+    in_order = [changes[origin] for origin in parsed.contribution.reports if origin in changes]
     report = used.assign(added=[c.added for c in in_order], removed=[c.removed for c in in_order])
     return Loaded(report, parsed.skipped)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Origin
+from mirlink.core.reports import Origin
 from mirlink.cypher import store
 from mirlink.cypher.evidence import Change
 from mirlink.ingest import loading

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Self
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Contribution, Identity, Origin
+from mirlink.core.graph import Identity
 from mirlink.core.names import mirna
 from mirlink.core.names.resolver import Status
 from mirlink.core.names.text import fold, one_line
+from mirlink.core.reports import Contribution, Origin
 from mirlink.core.schema import RELATIONS, relation_named, spelled
 from mirlink.cypher import nodes
 from mirlink.loaders.edges import columns, providers

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from mirlink.core import dwpc
-from mirlink.core.schema import Node, spelled, task_of
+from mirlink.core.node import Node
+from mirlink.core.schema import spelled, task_of
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.predicted import LiveRun

@@ -13,7 +13,8 @@ from scipy.special import gammaincc
 from mirlink.core import dwpc
 from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.metapaths import Metapath
-from mirlink.core.schema import Node, Relation, task_of
+from mirlink.core.node import Node
+from mirlink.core.schema import Relation, task_of
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance, Survey, Total

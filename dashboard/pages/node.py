@@ -8,7 +8,8 @@ from dash import html
 
 from mirlink.core import spreadsheets
 from mirlink.core.errors import InputError
-from mirlink.core.schema import Node, Relation, spelled, task_of
+from mirlink.core.node import Node
+from mirlink.core.schema import Relation, spelled, task_of
 from mirlink.cypher.predicted import LiveRun
 from mirlink.dashboard import registries
 from mirlink.dashboard.grid import Links, heading, to_pairs

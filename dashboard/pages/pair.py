@@ -7,7 +7,8 @@ import pandas as pd
 from dash import html
 
 from mirlink.core.errors import InputError, UnknownNameError
-from mirlink.core.schema import Node, task_of
+from mirlink.core.node import Node
+from mirlink.core.schema import task_of
 from mirlink.dashboard import forms, network
 from mirlink.dashboard.page import Page, download_links
 from mirlink.dashboard.parts import (

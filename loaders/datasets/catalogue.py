@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Benchmark, Origin
+from mirlink.core.graph import Benchmark
 from mirlink.core.names.resolver import Resolver
+from mirlink.core.reports import Origin
 from mirlink.core.schema import CIRCRNA_DRUG, IS_A, MIRNA_DISEASE, Relation
 from mirlink.loaders.datasets import circrna_drug, general, zou
 from mirlink.loaders.downloads import DataFiles

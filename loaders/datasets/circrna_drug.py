@@ -11,8 +11,8 @@ from rapidfuzz.distance import Indel
 
 from mirlink.core.errors import InputError
 from mirlink.core.extras import needing_extra
-from mirlink.core.graph import Origin
 from mirlink.core.names.resolver import Resolver
+from mirlink.core.reports import Origin
 from mirlink.core.schema import CIRCRNA_DRUG
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges.claims import Claim, Claims

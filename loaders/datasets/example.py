@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mirlink.core.graph import Origin
+from mirlink.core.reports import Origin
 from mirlink.core.schema import BIOLOGICAL, MIRNA_DISEASE
 from mirlink.loaders.edges.claims import Claim, Claims
 from mirlink.loaders.edges.identify import Parsed, identify

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mirlink.core.graph import Origin
+from mirlink.core.reports import Origin
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges.claims import Claim, Claims

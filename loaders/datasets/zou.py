@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Origin
+from mirlink.core.reports import Origin
 from mirlink.core.schema import MIRNA_DISEASE, RELATIONS
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges.claims import Claim, Claims

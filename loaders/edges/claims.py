@@ -5,10 +5,22 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from mirlink.core.graph import Origin
 from mirlink.core.names.resolver import flaw
 from mirlink.core.names.text import tidy
+from mirlink.core.reports import Direction, Effect, Origin
 from mirlink.loaders.tables.body import Body
+
+
+class Finding(NamedTuple):
+    """What a row says beyond its pair and its papers, under the names that a `Report` has."""
+
+    year: int | None = None
+    arm: str | None = None
+    """Where it is known from elsewhere than the miRNA's name, such as the sentence."""
+    kind: str | None = None
+    direction: Direction | None = None
+    effect: Effect | None = None
+    text: str | None = None
 
 
 class Claim(NamedTuple):
@@ -23,6 +35,7 @@ class Claim(NamedTuple):
     head_id: str = ""
     """An id that the row gives beside the name. It is trusted first; `tail_id` likewise."""
     tail_id: str = ""
+    finding: Finding = Finding()
 
 
 @dataclass(frozen=True)

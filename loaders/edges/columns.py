@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from itertools import permutations
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Origin
 from mirlink.core.names import mirna
 from mirlink.core.names.resolver import flaw
 from mirlink.core.names.text import fold
+from mirlink.core.reports import Origin
 from mirlink.core.schema import spelled
 from mirlink.loaders.edges.claims import (
     Claim,

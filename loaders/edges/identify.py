@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from mirlink.core.graph import Contribution, Evidence, Identity, Origin, Pair
+from mirlink.core.graph import Identity
 from mirlink.core.names import mirna
 from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status, flaw
 from mirlink.core.names.text import one_line
+from mirlink.core.reports import Contribution, Origin, Pair, Report
 from mirlink.core.schema import Relation, spelled
 from mirlink.loaders.edges.claims import Claims
 
@@ -56,7 +57,7 @@ def identify(
 ) -> Parsed:
     """With no resolver, a node's id is its name as the file has it."""
     namer = _Namer(resolver)
-    evidence: dict[Origin, dict[Pair, set[Evidence]]] = {}
+    evidence: dict[Origin, dict[Pair, set[Report]]] = {}
     skipped, report, notices = [], [], []
     for claims in files:
         origin, rows = claims.origin, len(claims.rows)
@@ -82,12 +83,10 @@ def identify(
     )
 
 
-def _sorted_out(
-    claims: Claims, namer: "_Namer"
-) -> tuple[dict[Pair, set[Evidence]], list[_Skipped]]:
+def _sorted_out(claims: Claims, namer: "_Namer") -> tuple[dict[Pair, set[Report]], list[_Skipped]]:
     """A file's evidence by pair, and its rows that give none."""
-    source, relation, file, _ = claims.origin
-    pairs: dict[Pair, set[Evidence]] = defaultdict(set)
+    relation, file = claims.origin.relation, claims.origin.file
+    pairs: dict[Pair, set[Report]] = defaultdict(set)
     skipped = []
     for row in claims.rows:
         head = namer.end(relation.head, row.head, row.head_id)
@@ -101,9 +100,10 @@ def _sorted_out(
         arm = ""
         if claims.real_arms and "mirna" in (relation.head, relation.tail):
             arm = _arm(row.head if relation.head == "mirna" else row.tail)
+        finding = row.finding._replace(arm=arm or row.finding.arm)
         entries = pairs[head.node, tail.node]
         for pmid in row.pmids or ("",):
-            entries.add(Evidence(source, pmid, head.written, tail.written, arm))
+            entries.add(Report(head.written, tail.written, int(pmid) if pmid else None, *finding))
     return pairs, skipped
 
 

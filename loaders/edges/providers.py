@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from mirlink.core.graph import Origin
+from mirlink.core.reports import Origin
 from mirlink.core.schema import RELATIONS, Relation
 from mirlink.loaders.edges.claims import (
     Claim,

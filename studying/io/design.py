@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import pandas as pd
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import counted
 from mirlink.core.names.text import fold, listing
 from mirlink.studying.io import sample_names
 from mirlink.studying.io.measurements import one_for_each
 from mirlink.studying.io.sample_sheets import Sheet
-from mirlink.studying.result import Draft, counted
+from mirlink.studying.result import Draft
 from mirlink.studying.stats.two_groups import MIN_GROUP
 
 _CONTROL = re.compile(

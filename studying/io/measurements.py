@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import counted
 from mirlink.core.names import mirna
 from mirlink.core.names.resolver import Resolver, Status
 from mirlink.core.names.text import fold, listing, tidy
 from mirlink.studying.io.expression_files import Matrix
-from mirlink.studying.result import Draft, counted
+from mirlink.studying.result import Draft
 from mirlink.studying.stats.two_groups import per_million
 
 SCALES = ("counts", "linear", "log2")

@@ -15,6 +15,7 @@ from mirlink.core.errors import DownloadError, InputError
 from mirlink.core.graph import Identity
 from mirlink.graph import browsing, export
 from mirlink.ingest import loading, user_files
+from mirlink.loaders import downloads
 from mirlink.loaders.datasets import example
 from mirlink.loaders.downloads import DataFiles
 
@@ -165,7 +166,7 @@ def test_downloads_and_local_copies_are_checked(tmp_path, monkeypatch):
     (tmp_path / "served").write_text("whole")
     sha256 = hashlib.sha256(b"whole").hexdigest()
     pins = {"good": (sha256, "served"), "changed": ("0" * 64, "served"), "gone": (sha256, "gone")}
-    monkeypatch.setattr(files, "pins", lambda: pins)
+    monkeypatch.setattr(downloads, "pins", lambda: pins)
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=tmp_path)
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()

@@ -216,7 +216,7 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
 def test_a_ranking_by_lift_says_what_such_rankings_recovered(live, trained, caplog):
     caplog.set_level("INFO", "mirlink")
     for specific, said in ((False, "the top 20 held 11%"), (True, "the top 20 by lift held 7%")):
-        with patch.object(runs, "live", partial(with_recovery, saved_runs.live)):
+        with patch.object(saved_runs, "live", partial(with_recovery, saved_runs.live)):
             predictions.predict(live, "disease", DISEASE, specific=specific)
         assert said in caplog.messages[-1]
 

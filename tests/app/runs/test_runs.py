@@ -195,7 +195,7 @@ def test_newer_formats_are_refused(lab, cli, two_runs, tmp_path):
 
 
 def test_pruning_spares_the_live_run_and_the_one_before(lab, two_saved_runs, monkeypatch):
-    monkeypatch.setattr(runs, "KEPT", 2)
+    monkeypatch.setattr(saved_runs, "KEPT", 2)
     later = [train(lab, TrainOptions(model="popularity", publish=False)).run for _ in range(3)]
     assert {run.name for run in saved_runs.saved(lab)} == {*two_runs, *later[1:]}
 

@@ -48,7 +48,7 @@ def parse(shared_workspace, resolver, tmp_path_factory):
 
 
 def edges_of(parsed):
-    [edges] = parsed.contribution.evidence.values()
+    [edges] = parsed.contribution.reports.values()
     return {pair: {entry.pmid for entry in entries} for pair, entries in edges.items()}
 
 

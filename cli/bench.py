@@ -1,0 +1,5 @@
+"""`mirlink shortlist` and `compare`."""
+
+import click
+
+COMMANDS: list[click.Command] = []
