@@ -1,0 +1,72 @@
+"""Headless Chromium on a dashboard that the real command serves."""
+
+import shutil
+
+import pandas as pd
+import pytest
+from playwright.sync_api import sync_playwright
+
+from mirlink.ingest import loading
+from mirlink.loaders.datasets import example
+from mirlink.runs import train_and_publish
+
+from support.browser import HOSTILE, PATIENCE, serving
+from support.workspaces import add_edges, emptied
+
+MODELS = ("popularity", "couplemda:epochs=3")
+
+
+@pytest.fixture(scope="session")
+def trained_runs():
+    """The names of the runs that `runs` trained last."""
+    return []
+
+
+@pytest.fixture(scope="module")
+def runs(shared_workspace, trained_runs, tmp_path_factory):
+    """Two runs on the example graph, the second one published.
+
+    The files of this folder share them, until some test adds a run or empties the workspace.
+    """
+    kept = {folder.name for folder in shared_workspace.folder("runs").glob("[!.]*")}
+    if not trained_runs or kept != set(trained_runs):
+        loading.load_parsed(emptied(shared_workspace), example.generate())
+        rows = [("example-mirna-1", name) for name in HOSTILE] + [("example-mirna-2", HOSTILE[-1])]
+        text = pd.DataFrame(rows, columns=["mirna", "disease"]).to_csv(index=False)
+        add_edges(shared_workspace, tmp_path_factory.mktemp("hostile") / "hostile.csv", text)
+        options = [train_and_publish.TrainOptions(model=m) for m in MODELS]
+        trained_runs[:] = [train_and_publish.train(shared_workspace, o).run for o in options]
+    return trained_runs
+
+
+@pytest.fixture(scope="module")
+def example_workspace(shared_workspace, runs):
+    return shared_workspace
+
+
+@pytest.fixture(scope="session")
+def site(cli):
+    with serving(cli) as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("google-chrome")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, site, runs):
+    """Fails on a console error, a dialog, or a request that leaves this machine."""
+    page, faults = browser.new_page(base_url=site), []
+    local = ("http://127.0.0.1:", "data:", "blob:")
+    page.set_default_timeout(PATIENCE)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: faults.append(dialog))
+    page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []

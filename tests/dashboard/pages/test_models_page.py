@@ -1,0 +1,21 @@
+"""The page of the saved runs."""
+
+from playwright.sync_api import expect
+
+from support.browser import cell, drawn, saved
+from support.workspaces import published
+
+
+def test_models_side_by_side_and_what_changed(page, example_workspace, runs):
+    page.goto("/models")
+    drawn(page, "curves", "training", "attention", "embedding")
+    assert "mirna-mrna-disease" in saved(page, "attention", "SVG").read_text()
+    assert saved(page, "embedding", "PNG").read_bytes().startswith(b"\x89PNG")
+    page.get_by_role("link", name="What changed").click()
+    expect(page.get_by_text(f"From {runs[0]} to {runs[1]}")).to_be_visible()
+    expect(cell(page, "changes")).to_have_text("entered")
+    for run in runs:
+        page.goto(f"/models?a={run}")
+        page.get_by_role("button", name=f"Publish {run}").click()
+        expect(page.get_by_text("The run was published")).to_be_visible()
+        assert published(example_workspace) == run

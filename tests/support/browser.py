@@ -1,0 +1,61 @@
+"""Driving the dashboard from a test: serving it, and finding what its pages show."""
+
+import re
+from contextlib import contextmanager
+from functools import partial
+
+import pandas as pd
+from playwright.sync_api import expect
+
+HOSTILE = [
+    "<img src=x onerror=alert(1)>",
+    "=cmd()",
+    "{=1+1}",
+    "'}) DETACH DELETE n //",
+    "$\\x$ [a](b)",
+]
+PATIENCE = 120_000
+DISEASE = "example-disease-3"
+
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def serving(cli, **environment):
+    with cli.running("serve", "--port", "0", **environment) as server:
+        yield next(match[0] for line in server.stderr if (match := re.search(r"http://\S+", line)))
+
+
+read_excel = partial(pd.read_excel, engine="openpyxl")
+
+
+def cell(page, table, row=0, column=0):
+    return page.locator(f'#{table} [row-index="{row}"] [col-id="c{column}"]')
+
+
+def download(page, link):
+    with page.expect_download() as started:
+        link.click()
+    return started.value.path()
+
+
+def saved(page, part, ending):
+    return download(page, page.locator(f"#{part}").get_by_role("link", name=ending, exact=True))
+
+
+def upload(page, name, path):
+    with page.expect_file_chooser() as chooser:
+        page.locator(f'[data-upload="{name}"]').click()
+    chooser.value.set_files(path)
+    expect(page.locator(f'[data-upload="{name}"]')).to_have_text(path.name)
+
+
+def drawn(page, *figures):
+    for figure in figures:
+        page.wait_for_function(f"document.querySelector('#{figure} img')?.naturalWidth > 0")
+
+
+def network(page, expression):
+    cy = "[...document.querySelectorAll('#network div')].find(e => e._cyreg)?._cyreg.cy"
+    page.wait_for_function(f"{cy}?.edges().length > 1")
+    return page.evaluate(f"{cy}.{expression}")
