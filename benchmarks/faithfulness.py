@@ -45,7 +45,7 @@ def without(network: Network, paths: pd.DataFrame) -> Network:
 
 def main(workspace: Workspace) -> None:
     live = workspace.database.read(lambda transaction: saved_runs.live(transaction, MIRNA_DISEASE))
-    scorer = saved_model.restore(workspace, saved_runs.named(workspace, live.run))
+    scorer = saved_model.restore(workspace, saved_runs.named(workspace, live.record.run))
     network, random = scorer.network, np.random.default_rng(0)
     mirnas, diseases = network.nodes["mirna"].index, network.nodes["disease"].index
     drops = []

@@ -28,7 +28,7 @@ def compare(workspace: Workspace, _: str) -> None:
         connection.uri, auth=("neo4j", connection.password), notifications_min_severity="OFF"
     )
     scores = cycle([_scores(parsed.contribution, seed) for seed in range(3)])
-    runs = (predicted.LiveRun(f"20270102-030405-{n:02}", "m", {}, []) for n in count())
+    runs = (f"20270102-030405-{n:02}" for n in count())
 
     def race(what, ours, theirs, before=lambda: None):
         """They take turns, and the first round only warms the server."""
@@ -38,7 +38,7 @@ def compare(workspace: Workspace, _: str) -> None:
 
     def swap() -> None:
         rows, run = next(scores), next(runs)
-        database.write(lambda transaction: predicted.swap(transaction, MIRNA_DISEASE, run, rows))
+        database.write(lambda t: predicted.swap(t, MIRNA_DISEASE, run, "m", rows))
 
     def merge() -> None:
         _merge_scores(driver, next(scores), next(runs))
@@ -108,13 +108,13 @@ def _merge_graph(driver: neo4j.Driver, contribution: Contribution) -> None:
         _merge_edges(driver, origin.relation, origin.relation.type, rows)
 
 
-def _merge_scores(driver: neo4j.Driver, scores: pd.DataFrame, run: predicted.LiveRun) -> None:
+def _merge_scores(driver: neo4j.Driver, scores: pd.DataFrame, run: str) -> None:
     rows = [
         {"head": row.pop("head"), "tail": row.pop("tail"), "properties": row}
-        for row in scores.assign(run=run.run, model=run.model).to_dict("records")
+        for row in scores.assign(run=run, model="m").to_dict("records")
     ]
     _merge_edges(driver, MIRNA_DISEASE, "PREDICTED", rows)
-    driver.execute_query("MATCH ()-[e:PREDICTED]->() WHERE e.run <> $run DELETE e", run=run.run)
+    driver.execute_query("MATCH ()-[e:PREDICTED]->() WHERE e.run <> $run DELETE e", run=run)
 
 
 def _read_records(driver: neo4j.Driver) -> HeteroData:

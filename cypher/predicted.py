@@ -1,11 +1,12 @@
 """PREDICTED edges, and the record of which run they are from."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from msgspec.structs import replace
 
+from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import LABELS, TASKS, Relation
 from mirlink.cypher.database import Transaction, own, pattern
 
@@ -15,10 +16,10 @@ PROPERTIES = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_
 
 @dataclass(frozen=True)
 class LiveRun:
-    run: str
-    model: str
-    facts: dict[str, Any]
-    """The run's record, so that whoever has the database can judge its predictions."""
+    """The published run of one task."""
+
+    record: RunRecord
+    """Kept in the graph, so that whoever has the database can judge the predictions."""
     earlier: list[str]
     """The runs that were published before it, the latest first."""
     chosen_on: str = ""
@@ -26,11 +27,9 @@ class LiveRun:
 
 
 def live_run(transaction: Transaction, task: Relation) -> LiveRun | None:
-    statement = (
-        "MATCH (r:Mirlink {id: $key}) RETURN r.run, r.model, r.facts, r.earlier, r.chosen_on"
-    )
-    for run, model, facts, *history in transaction.rows(statement, key=f"run:{task}"):
-        return LiveRun(run, model, json.loads(facts), *history)
+    statement = "MATCH (r:Mirlink {id: $key}) RETURN r.facts, r.earlier, r.chosen_on"
+    for record, earlier, chosen_on in transaction.rows(statement, key=f"run:{task}"):
+        return LiveRun(RunRecord.from_json(record), earlier, chosen_on)
     return None
 
 
@@ -38,8 +37,24 @@ def live_runs(transaction: Transaction) -> dict[Relation, LiveRun]:
     return {task: run for task in TASKS.values() if (run := live_run(transaction, task))}
 
 
+def set_live(transaction: Transaction, live: LiveRun) -> None:
+    record = replace(live.record, history=[], files={})
+    named = {"run": record.run, "model": record.model, "task": record.task}
+    transaction.rows(
+        "MERGE (record:Mirlink {id: $key}) SET record:MirlinkRun, record += $run",
+        key=f"run:{record.task}",
+        run=named
+        | {"facts": record.to_json(), "earlier": live.earlier, "chosen_on": live.chosen_on},
+    )
+
+
 def swap(
-    transaction: Transaction, task: Relation, run: LiveRun, rows: pd.DataFrame, rewrite: bool = True
+    transaction: Transaction,
+    task: Relation,
+    run: str,
+    model: str,
+    rows: pd.DataFrame,
+    rewrite: bool = True,
 ) -> None:
     """Replace a task's predictions with `rows`: `head`, `tail` and the `PROPERTIES`.
 
@@ -67,12 +82,7 @@ def swap(
         (rows[stays & rewrite], f"{listed} SET edge += {values}"),
         (rows[~stays], created),
     ):
-        transaction.for_each(_by_tail(pairs), statement, len(pairs), run=run.run, model=run.model)
-    transaction.rows(
-        "MERGE (record:Mirlink {id: $key}) SET record:MirlinkRun, record += $run",
-        key=f"run:{task}",
-        run={**vars(run), "task": task.name, "facts": json.dumps(run.facts)},
-    )
+        transaction.for_each(_by_tail(pairs), statement, len(pairs), run=run, model=model)
 
 
 def _by_tail(pairs: pd.DataFrame) -> list[dict[str, Any]]:

@@ -1,14 +1,15 @@
 """The figures of the schema and of the runs."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from msgspec.structs import asdict
 
 from mirlink.core import palette
+from mirlink.core.run_record import Epoch
 from mirlink.core.schema import RELATIONS, TASKS, spelled
 from mirlink.dashboard.network import LOOKS
 
@@ -62,12 +63,12 @@ def schema(counts: Mapping[str, int]) -> Figure:
     return drawing
 
 
-def training(histories: Mapping[str, list[dict[str, Any]]]) -> Figure:
+def training(histories: Mapping[str, list[Epoch]]) -> Figure:
     """Models differ in their losses, so each run has a panel of its own."""
     drawing = Figure(figsize=(9, 2.2 * len(histories) + 0.4), layout="constrained")
     panels = drawing.subplots(len(histories), 2, squeeze=False)
     for row, colour, (run, history) in zip(panels, _RUN_COLOURS, histories.items(), strict=False):
-        table = pd.DataFrame(history)
+        table = pd.DataFrame(map(asdict, history))
         for axes, (column, label) in zip(
             row, {"loss": "Training loss", "validation": "Validation score"}.items(), strict=True
         ):

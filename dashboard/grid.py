@@ -7,18 +7,18 @@ import dash_ag_grid
 import numpy as np
 import pandas as pd
 
+from mirlink.core.run_record import METRICS
 from mirlink.core.schema import spelled, task_of
 from mirlink.dashboard.parts import Content
 from mirlink.dashboard.view import pair_address
-from mirlink.runs import caveats
 
 Links = Mapping[str, Sequence[str | None]]
 """By column, the address that each row's cell leads to."""
 
 _ROW_HEIGHT, _HEADER_HEIGHT = 32, 48
 _HEADINGS = {
-    **caveats.METRICS,
-    **{f"popularity_{name}": f"Popularity's {text}" for name, text in caveats.METRICS.items()},
+    **METRICS,
+    **{f"popularity_{name}": f"Popularity's {text}" for name, text in METRICS.items()},
     "pmids": "PubMed",
     "pmid": "PubMed",
     "dwpc": "DWPC",

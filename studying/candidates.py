@@ -28,7 +28,7 @@ class Candidates:
 def published(workspace: Workspace, name: str, new_to_subtypes: bool = False) -> Candidates:
     """Every miRNA that is not known for the disease and, if asked, for none of its subtypes."""
     disease = lookup.find(workspace, name, ["disease"])
-    run = workspace.database.read(lambda t: saved_runs.live(t, MIRNA_DISEASE))
+    run = workspace.database.read(lambda t: saved_runs.live(t, MIRNA_DISEASE).record)
     rows = predictions.predict(workspace, "disease", disease.id, _ALL)
     ranking = rows[["mirna", "rank", "popularity_rank", "score"]]
     known = _known(workspace, disease)

@@ -17,18 +17,14 @@ from mirlink.core.schema import (
     MIRNA_DISEASE,
     RELATIONS,
     TASKS,
-    TOP_FOR_TAIL,
     Relation,
     relation_named,
     spelled,
-    task_of,
 )
 from mirlink.cypher import console, nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance
-from mirlink.cypher.predicted import LiveRun, live_run, live_runs, ranking
 from mirlink.graph import lookup
-from mirlink.runs import caveats
 from mirlink.workspace import Workspace
 
 MAX_PATHS = 100_000
@@ -60,7 +56,6 @@ class Paths:
 class Overview:
     counts: pd.DataFrame
     """The `count` of each node type and each relation, by `name`."""
-    runs: dict[Relation, LiveRun]
     examples: list[Node]
     """The best studied diseases, or drugs."""
 
@@ -69,9 +64,6 @@ class Overview:
 class Profile:
     properties: dict[str, Any]
     relatives: dict[str, list[Node]]
-    run: LiveRun | None
-    """The published run of the task that the node's type belongs to."""
-    advice: list[str]
 
 
 def overview(workspace: Workspace) -> Overview:
@@ -79,23 +71,15 @@ def overview(workspace: Workspace) -> Overview:
         examples = [
             node for task in TASKS.values() for node in nodes.best_studied(transaction, task, 5)
         ]
-        return Overview(nodes.census(transaction), live_runs(transaction), examples)
+        return Overview(nodes.census(transaction), examples)
 
     return workspace.database.read(work)
 
 
-def profile(workspace: Workspace, node: Node, specific: bool = False) -> Profile:
-    def work(transaction: Transaction) -> Profile:
-        task = task_of(node.type) if node.type in PREDICTED_TYPES else None
-        run, advice = None, []
-        if task and (run := live_run(transaction, task)):
-            known = len(nodes.partners(transaction, task, node))
-            advice = caveats.advice(transaction, run, node, known, specific)
-        return Profile(
-            nodes.properties(transaction, node), nodes.relatives(transaction, node), run, advice
-        )
-
-    return workspace.database.read(work)
+def profile(workspace: Workspace, node: Node) -> Profile:
+    return workspace.database.read(
+        lambda t: Profile(nodes.properties(t, node), nodes.relatives(t, node))
+    )
 
 
 def known(workspace: Workspace, name: str, relation: str | None, subtypes: bool) -> pd.DataFrame:
@@ -122,19 +106,6 @@ def known_links(
     """Of the nodes with these ids; by default in every relation of their type but the tree."""
     chosen, below = relations or relations_of(kind), subtypes and kind == IS_A.head
     return workspace.database.read(lambda t: nodes.links(t, kind, keys, chosen, below))
-
-
-def predicted_links(workspace: Workspace, kind: str, keys: list[str], top: int) -> pd.DataFrame:
-    """The best PREDICTED edges of each of the nodes with these ids."""
-    task = task_of(kind)
-
-    def work(transaction: Transaction) -> pd.DataFrame:
-        # Past these places a node has only the edges that are on its partners' lists.
-        run = live_run(transaction, task)
-        places = run.facts["head_top"] if run and kind == task.head else TOP_FOR_TAIL
-        return ranking(transaction, task, kind, keys, min(top, places))
-
-    return workspace.database.read(work)
 
 
 def relations_of(kind: str) -> list[Relation]:

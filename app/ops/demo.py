@@ -36,8 +36,8 @@ def run(settings: Settings) -> Demo:
         lambda transaction: predicted.live_run(transaction, MIRNA_DISEASE)
     )
     if live:
-        log.info("Using the published run %s; `mirlink train` makes a new one.", live.run)
-        metrics = pd.DataFrame(live.facts["metrics"])
+        log.info("Using the published run %s; `mirlink train` makes a new one.", live.record.run)
+        metrics = pd.DataFrame(live.record.metrics)
     else:
         from mirlink.runs import train_and_publish
 

@@ -4,7 +4,6 @@ import logging
 import sys
 import time
 from dataclasses import replace
-from typing import Any
 
 from mirlink.core.errors import MirlinkError
 from mirlink.core.schema import TASKS
@@ -13,7 +12,7 @@ from mirlink.graph import export
 from mirlink.ingest import reloading
 from mirlink.ops import jobs
 from mirlink.ops.jobs import Job
-from mirlink.runs import saved_runs, snapshot_to_run, train_and_publish
+from mirlink.runs import saved_runs, train_and_publish
 from mirlink.workspace import Workspace
 
 log = logging.getLogger("mirlink")
@@ -55,27 +54,21 @@ def _train_if_changed(workspace: Workspace, job: Job) -> Job:
     log.info("Reading the graph")
     snapshot = export.snapshot(workspace)
     fingerprint = snapshot.graph.fingerprint()
-    inputs = _deciding(
-        {"task": asked.task, "fingerprint": fingerprint, **snapshot_to_run.settings(options)}
-    )
     live = workspace.database.read(lambda transaction: live_run(transaction, options.task))
     unchanged = "The graph and the settings are unchanged since"
-    if live and _deciding(live.facts) == inputs:
-        return replace(job, outcome="skipped", reason=f"{unchanged} the live run, {live.run}.")
+    if live and options.would_repeat(live.record, fingerprint):
+        reason = f"{unchanged} the live run, {live.record.run}."
+        return replace(job, outcome="skipped", reason=reason)
     # Training again would repeat a rejection, or undo someone's choice of another run.
-    for facts in saved_runs.saved(workspace).values():
-        rejected = saved_runs.was_rejected(facts)
-        if _deciding(facts) == inputs and (rejected or (live and live.chosen_on == fingerprint)):
-            fate = "rejected" if rejected else "replaced by hand"
-            reason = f"{unchanged} the run {facts['run']}, which was {fate}."
-            return replace(job, outcome="skipped", reason=reason, repeats_rejection=rejected)
+    chosen = live is not None and live.chosen_on == fingerprint
+    for record in saved_runs.saved(workspace).values():
+        if options.would_repeat(record, fingerprint) and (record.rejected or chosen):
+            fate = "rejected" if record.rejected else "replaced by hand"
+            reason = f"{unchanged} the run {record.run}, which was {fate}."
+            return replace(job, outcome="skipped", reason=reason, repeats_rejection=record.rejected)
     trained = train_and_publish.train(workspace, options, snapshot)
     outcome: jobs.Outcome = "rejected" if trained.status == "rejected" else "published"
     return replace(job, outcome=outcome, reason=trained.verdict.reason, run=trained.run)
-
-
-def _deciding(facts: dict[str, Any]) -> list[Any]:
-    return [facts[key] for key in ("task", "fingerprint", "model", "config", "seed")]
 
 
 if __name__ == "__main__":

@@ -1,45 +1,22 @@
 """What a reader of a ranking should know about it, in sentences."""
 
-from typing import Any, NamedTuple
-
 from mirlink.core import dwpc
 from mirlink.core.node import Node
+from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import spelled, task_of
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Transaction
-from mirlink.cypher.predicted import LiveRun
 
 HYPOTHESES = "Scores are research hypotheses, not findings."
-METRICS = {
-    "mrr": "MRR",
-    "hits10": "Hits@10",
-    "precision20": "Precision@20",
-    "auc": "AUC",
-    "ap": "AP",
-}
-
-
-class Metric(NamedTuple):
-    ours: float
-    popularity: float
-
-
-def headline(facts: dict[str, Any]) -> dict[str, Metric]:
-    """A run's `METRICS`, without the test links that were in training under twin names."""
-    # A run of popularity itself has one row.
-    rows = facts["metrics"][0], facts["metrics"][-1]
-    return {
-        name: Metric(*(row.get(f"{name}_no_twins", row[name]) for row in rows)) for name in METRICS
-    }
 
 
 def advice(
-    transaction: Transaction, run: LiveRun, node: Node, known: int, specific: bool
+    transaction: Transaction, run: RunRecord, node: Node, known: int, specific: bool
 ) -> list[str]:
     """For a node with this many known links of the run's task, ranked by score or by lift."""
     task = task_of(node.type)
     partner = spelled(task.other(node.type))
-    lines = [f"{HYPOTHESES} {meaning(run.facts['protocol'])}"]
+    lines = [f"{HYPOTHESES} {meaning(run.protocol)}"]
     if not known and _nothing_to_go_on(transaction, node):
         lines.append(
             f"There is nothing to go on for {node.name}: it is in no vocabulary, and no path joins "
@@ -50,19 +27,18 @@ def advice(
             f"Cold start: no {partner} is known for {node.name}, so this ranking rests on what "
             "else is known of it, and leans on popularity."
         )
-    if contenders := run.facts["contenders"]:
+    if contenders := run.contenders:
         lines.append(
             f"On a graph this large, most {spelled(task.tail)}s are ranked only among the "
             f"{contenders:,} best studied {spelled(task.head)}s."
         )
-    peers = {row["model"]: row for row in run.facts["recovery"] if _covers(row, known)}
-    if node.type == task.tail and peers:
-        ours, baseline = peers[run.model], peers["popularity"]
-        order, share = (" by lift", ours["specific20"]) if specific else ("", ours["top20"])
-        lines.append(
-            f"For {spelled(task.tail)}s with {ours['known']} known {partner}s, the top 20{order} "
-            f"held {share:.0%} of the held-out links (popularity: {baseline['top20']:.0%})."
-        )
+    for ours, baseline in run.recovered() if node.type == task.tail else ():
+        if ours.covers(known):
+            order, share = (" by lift", ours.specific20) if specific else ("", ours.top20)
+            lines.append(
+                f"For {spelled(task.tail)}s with {ours.known} known {partner}s, the top 20{order} "
+                f"held {share:.0%} of the held-out links (popularity: {baseline.top20:.0%})."
+            )
     return lines
 
 
@@ -80,10 +56,6 @@ def meaning(protocol: str) -> str:
     if protocol == "temporal":
         return "A score is the chance of a report by the time the known links grow by 25%."
     return "A score is the chance that such a pair was among the 10% of links held out in testing."
-
-
-def _covers(row: dict[str, Any], known: int) -> bool:
-    return bool(row["least"] <= known and (row["most"] is None or known <= row["most"]))
 
 
 def _nothing_to_go_on(transaction: Transaction, node: Node) -> bool:

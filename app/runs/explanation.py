@@ -14,11 +14,12 @@ from mirlink.core import dwpc
 from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.metapaths import Metapath
 from mirlink.core.node import Node
+from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import Relation, task_of
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance, Survey, Total
-from mirlink.cypher.predicted import LiveRun, live_run
+from mirlink.cypher.predicted import live_run
 from mirlink.graph import browsing, lookup
 from mirlink.runs import saved_runs
 from mirlink.runs.run_folder import Run
@@ -38,7 +39,7 @@ class Explanation:
     tail: Node
     evidence: pd.DataFrame
     """Each report of the link, if it is a known one."""
-    run: LiveRun | None
+    run: RunRecord | None
     prediction: dict[Any, Any] | None
     """The pair's row of the run's scores, if it has one."""
     metapaths: pd.DataFrame
@@ -95,7 +96,7 @@ def explain(
 
     def work(
         transaction: Transaction,
-    ) -> tuple[LiveRun | None, pd.DataFrame, dict[Metapath, Survey], list[Survey]]:
+    ) -> tuple[RunRecord | None, pd.DataFrame, dict[Metapath, Survey], list[Survey]]:
         surveys = {path: paths.survey(transaction, path, ends, limit) for path in metapaths}
         joined = {path: survey for path, survey in surveys.items() if survey.total.instances}
         shown = [
@@ -104,12 +105,13 @@ def explain(
             if path in joined
         ]
         evidence = nodes.evidence(transaction, task, head, tail)
-        return live_run(transaction, task), evidence, joined, shown
+        live = live_run(transaction, task)
+        return live.record if live else None, evidence, joined, shown
 
     live, evidence, joined, shown = workspace.database.read(work)
     run = saved_runs.named(workspace, live.run) if live else None
     totals = {path: survey.total for path, survey in joined.items()}
-    summary = _metapath_table(totals, task, live.facts["metapath_weights"] if live else {}, run)
+    summary = _metapath_table(totals, task, live.metapath_weights if live else {}, run)
     found = [instance for survey in shown for instance in survey.heaviest]
     table = _path_table(found, summary, task, limit)
     instances = [found[place] for place in table.index]

@@ -1,8 +1,7 @@
 """A paragraph for a paper's methods section, from a run's record."""
 
-from typing import Any
-
-from mirlink.core.schema import TASKS, spelled
+from mirlink.core.run_record import RunRecord
+from mirlink.core.schema import spelled
 from mirlink.runs import caveats
 
 _TITLES = {
@@ -15,11 +14,10 @@ _TITLES = {
 }
 
 
-def paragraph(facts: dict[str, Any]) -> str:
-    task, metrics = TASKS[facts["task"]], caveats.headline(facts)
+def paragraph(record: RunRecord) -> str:
+    task, metrics = record.relation, record.headline()
     mrr, auc = metrics["mrr"], metrics["auc"]
-    versions = dict.fromkeys(source["version"] for source in facts["sources"])
-    basis = next((name for name in _TITLES if facts["model"].startswith(name)), None)
+    basis = next((name for name in _TITLES if record.model.startswith(name)), None)
     others = " and ".join(f'"{title}"' for name, title in _TITLES.items() if name != "couplemda")
     model = (
         f'which implements "{_TITLES[basis]}"'
@@ -29,11 +27,11 @@ def paragraph(facts: dict[str, Any]) -> str:
     )
     return (
         f"Candidate {spelled(task.head)}-{spelled(task.tail)} links were ranked with mirlink "
-        f"{facts['versions']['mirlink']} (run {facts['run']}, seed {facts['seed']}, graph "
-        f"fingerprint {facts['fingerprint']}), using the model {facts['model']}, {model}. "
-        f"The graph was built from: {'; '.join(versions)}. "
-        f"{caveats.testing(facts['protocol'])} There the model had a mean reciprocal rank of "
-        f"{mrr.ours:.3f} and an AUC of {auc.ours:.3f}, against {mrr.popularity:.3f} and "
+        f"{record.versions['mirlink']} (run {record.run}, seed {record.seed}, graph "
+        f"fingerprint {record.fingerprint}), using the model {record.model}, {model}. "
+        f"The graph was built from: {'; '.join(record.source_versions)}. "
+        f"{caveats.testing(record.protocol)} There the model had a mean reciprocal rank of "
+        f"{mrr.model:.3f} and an AUC of {auc.model:.3f}, against {mrr.popularity:.3f} and "
         f"{auc.popularity:.3f} for ranking by the number of known links. It was then trained on "
-        f"all known links. {caveats.meaning(facts['protocol'])} {caveats.HYPOTHESES}"
+        f"all known links. {caveats.meaning(record.protocol)} {caveats.HYPOTHESES}"
     )

@@ -6,10 +6,11 @@ from typing import Any
 import pandas as pd
 
 from mirlink.core.errors import InputError
-from mirlink.core.schema import Relation, task_of
-from mirlink.cypher import nodes, subgraphs
+from mirlink.core.node import Node
+from mirlink.core.run_record import RunRecord
+from mirlink.core.schema import TOP_FOR_TAIL, Relation, task_of
+from mirlink.cypher import nodes, predicted, subgraphs
 from mirlink.cypher.database import Transaction, sides
-from mirlink.cypher.predicted import LiveRun
 from mirlink.graph import lookup
 from mirlink.runs import caveats, saved_runs
 from mirlink.workspace import Workspace
@@ -26,8 +27,9 @@ def predict(
     node = lookup.find(workspace, name, [kind])
     side, other = sides(task, node)
 
-    def work(transaction: Transaction) -> tuple[LiveRun, list[str], list[str]]:
-        run, known = saved_runs.live(transaction, task), nodes.partners(transaction, task, node)
+    def work(transaction: Transaction) -> tuple[RunRecord, list[str], list[str]]:
+        run = saved_runs.live(transaction, task).record
+        known = nodes.partners(transaction, task, node)
         return run, known, caveats.advice(transaction, run, node, len(known), specific)
 
     run, known, advice = workspace.database.read(work)
@@ -57,13 +59,36 @@ def predict_all(workspace: Workspace, task: Relation, top: int | None = None) ->
     """Every pair that is not known, or the `top` of each disease or drug."""
     _require_places(top)
     run, graph = workspace.database.read(
-        lambda t: (saved_runs.live(t, task), subgraphs.graph(t, [task]))
+        lambda t: (saved_runs.live(t, task).record, subgraphs.graph(t, [task]))
     )
     rows = saved_runs.still_open(saved_runs.named(workspace, run.run).table("scores"), graph, task)
     if top:
         rows = rows.groupby("tail", observed=True).head(top)
     heads, tails = (graph.nodes[kind]["name"].to_dict() for kind in (task.head, task.tail))
     return _presented(rows, task, heads, tails)
+
+
+def published(workspace: Workspace, kind: str, keys: list[str], top: int) -> pd.DataFrame:
+    """The best PREDICTED edges of each of the nodes with these ids."""
+    task = task_of(kind)
+
+    def work(transaction: Transaction) -> pd.DataFrame:
+        # Past these places a node has only the edges that are on its partners' lists.
+        live = predicted.live_run(transaction, task)
+        places = live.record.head_top if live and kind == task.head else TOP_FOR_TAIL
+        return predicted.ranking(transaction, task, kind, keys, min(top, places))
+
+    return workspace.database.read(work)
+
+
+def advice(workspace: Workspace, run: RunRecord, node: Node, specific: bool = False) -> list[str]:
+    """What a reader of this node's ranking should know."""
+
+    def work(transaction: Transaction) -> list[str]:
+        known = nodes.partners(transaction, run.relation, node)
+        return caveats.advice(transaction, run, node, len(known), specific)
+
+    return workspace.database.read(work)
 
 
 def _require_places(top: int | None) -> None:

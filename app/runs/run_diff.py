@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mirlink.core.errors import InputError
-from mirlink.core.schema import TASKS, TOP_FOR_TAIL
+from mirlink.core.schema import TOP_FOR_TAIL
 from mirlink.graph import export, lookup
 from mirlink.runs import saved_runs
 from mirlink.runs.run_folder import Run
@@ -23,8 +23,8 @@ def diff(
     if not 1 <= top <= TOP_FOR_TAIL:
         raise InputError(f"A top list has 1 to {TOP_FOR_TAIL} places.")
     old, new = saved_runs.existing(workspace, before), saved_runs.existing(workspace, after)
-    task = TASKS[old.facts()["task"]]
-    if new.facts()["task"] != task.name:
+    task = old.record().relation
+    if new.record().relation != task:
         raise InputError(f"{before} and {after} predict different relations.")
     graph = export.to_graph(workspace, [task.name])
     known = saved_runs.known_pairs(graph, task)

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import pandas as pd
 import pyarrow
 import pyarrow.parquet
 
 from mirlink.core import disk, formats
 from mirlink.core.errors import InputError, NotReadyError
+from mirlink.core.run_record import RunRecord
 
 NAME = re.compile(r"\d{8}-\d{6}-[0-9a-f]+")
 RECORD = "run.json"
@@ -32,22 +33,21 @@ class Run:
     def weights(self) -> Path:
         return self.folder / "weights.safetensors"
 
-    def facts(self) -> dict[str, Any]:
+    def record(self) -> RunRecord:
         if not (self.folder / RECORD).is_file():
             raise InputError(f"{self.folder} is no run's folder: it has no {RECORD}.")
-        facts: dict[str, Any] = disk.read_json(self.folder / RECORD)
-        formats.require("run", facts["format"], self.folder)
-        return facts
+        stored = disk.read_json(self.folder / RECORD)
+        formats.require("run", stored["format"], self.folder)
+        return msgspec.convert(stored, RunRecord)
 
-    def seal(self, facts: dict[str, Any]) -> None:
+    def seal(self, record: RunRecord) -> None:
         """Write the record, last of all, with the checksums of the other files."""
         files = {file.name: disk.sha256(file) for file in disk.files_in(self.folder)}
-        record = {"format": formats.VERSIONS["run"], **facts, "files": files}
-        disk.write_json(self.folder / RECORD, record)
+        (self.folder / RECORD).write_text(msgspec.structs.replace(record, files=files).to_json())
 
     def verified_files(self) -> list[Path]:
         """All of the run's files, once each is seen to be as it was written."""
-        sums = {self.folder / Path(name).name: s for name, s in self.facts()["files"].items()}
+        sums = {self.folder / Path(name).name: s for name, s in self.record().files.items()}
         for file, sha256 in sums.items():
             if not file.is_file() or disk.sha256(file) != sha256:
                 raise InputError(f"{file} is missing or damaged. Copy the run's folder again.")

@@ -4,7 +4,6 @@ import torch
 from safetensors.torch import load_file
 
 from mirlink.core.errors import NotReadyError
-from mirlink.core.schema import TASKS
 from mirlink.gnn import models
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
@@ -16,11 +15,11 @@ from mirlink.workspace import Workspace
 
 def restore(workspace: Workspace, run: Run) -> Scorer:
     """On the CPU. The workspace must still hold the graph that the run learnt from."""
-    facts, graph = run.facts(), export.for_models(workspace)
-    if graph.fingerprint() != facts["fingerprint"]:
+    record, graph = run.record(), export.for_models(workspace)
+    if graph.fingerprint() != record.fingerprint:
         raise NotReadyError("The graph has changed since the run was trained. Run `mirlink train`.")
-    task = TASKS[facts["task"]]
+    task = record.relation
     network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
-    model = models.recorded(facts["model"], facts["config"]).build(network)
+    model = models.recorded(record.model, record.config).build(network)
     model.load_state_dict(load_file(run.weights))
     return Scorer(model, network)

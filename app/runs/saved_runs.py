@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 import pandas as pd
 from filelock import FileLock, Timeout
 
 from mirlink.core import disk
 from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.graph import Graph
+from mirlink.core.run_record import METRICS, RunRecord
 from mirlink.core.schema import Relation
 from mirlink.cypher import predicted, subgraphs
 from mirlink.cypher.database import Transaction
 from mirlink.runs import methods_section
-from mirlink.runs.caveats import METRICS, headline
 from mirlink.runs.run_folder import NAME, Run
 from mirlink.workspace import Workspace
 
@@ -43,21 +44,21 @@ def existing(workspace: Workspace, name: str) -> Run:
     return run
 
 
-def saved(workspace: Workspace) -> dict[Run, dict[str, Any]]:
+def saved(workspace: Workspace) -> dict[Run, RunRecord]:
     """Each run with its record, the newest first."""
     folders = (workspace.settings.home / "runs").glob("*")
     records = {}
     for run in (Run(folder) for folder in folders if NAME.fullmatch(folder.name)):
         try:
-            records[run] = run.facts()
+            records[run] = run.record()
         except (InputError, FileNotFoundError) as error:
             log.warning("Leaving a run aside: %s", error)
-    return dict(sorted(records.items(), key=lambda entry: entry[1]["finished_at"], reverse=True))
+    return dict(sorted(records.items(), key=lambda entry: entry[1].finished_at, reverse=True))
 
 
-def was_rejected(facts: dict[str, Any]) -> bool:
-    """Whether the run had to pass the gate, and failed."""
-    return facts["gated"] and not facts["gate"]["passed"]
+def published(workspace: Workspace) -> dict[Relation, predicted.LiveRun]:
+    """The published run of each task that has one."""
+    return workspace.database.read(predicted.live_runs, empty_ok=True)
 
 
 def live(transaction: Transaction, task: Relation) -> predicted.LiveRun:
@@ -73,15 +74,16 @@ def listing(workspace: Workspace) -> pd.DataFrame:
     Its `status` is `published`, `previous` (what a rollback restores), `rejected` or `saved`.
     """
     statuses = _live_and_previous(workspace)
-    rows = [_row(facts, statuses) for facts in saved(workspace).values()]
+    rows = [_row(record, statuses) for record in saved(workspace).values()]
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
 def details(workspace: Workspace, name: str) -> dict[str, Any]:
     """A run's row of the listing, and its whole record."""
-    facts = existing(workspace, name).facts()
-    row = _row(facts, _live_and_previous(workspace))
-    return row | facts | {"methods": methods_section.paragraph(facts)}
+    record = existing(workspace, name).record()
+    row = _row(record, _live_and_previous(workspace))
+    stored: dict[str, Any] = msgspec.to_builtins(record)
+    return row | stored | {"methods": methods_section.paragraph(record)}
 
 
 @contextmanager
@@ -115,18 +117,18 @@ def prune(workspace: Workspace) -> None:
             disk.discard(named(workspace, name).folder)
 
 
-def _row(facts: dict[str, Any], statuses: dict[str, str]) -> dict[str, Any]:
-    otherwise = "rejected" if was_rejected(facts) else "saved"
-    row = facts | {"status": statuses.get(facts["run"], otherwise)}
-    for name, (ours, popularity) in headline(facts).items():
+def _row(record: RunRecord, statuses: dict[str, str]) -> dict[str, Any]:
+    otherwise = "rejected" if record.rejected else "saved"
+    row = msgspec.structs.asdict(record) | {"status": statuses.get(record.run, otherwise)}
+    for name, (ours, popularity) in record.headline().items():
         row |= {name: ours, f"popularity_{name}": popularity}
     return {column: row[column] for column in _COLUMNS}
 
 
 def _live_and_previous(workspace: Workspace) -> dict[str, str]:
-    published = workspace.database.read(predicted.live_runs, empty_ok=True).values()
-    previous = {name: "previous" for run in published for name in run.earlier[:1]}
-    return previous | {run.run: "published" for run in published}
+    runs = published(workspace).values()
+    previous = {name: "previous" for live in runs for name in live.earlier[:1]}
+    return previous | {live.record.run: "published" for live in runs}
 
 
 def known_pairs(graph: Graph, task: Relation) -> pd.DataFrame:
@@ -148,8 +150,8 @@ def still_open(rows: pd.DataFrame, graph: Graph, task: Relation) -> pd.DataFrame
 def reopen(workspace: Workspace, transaction: Transaction, task: Relation) -> None:
     """Once links are withdrawn, put back the live run's predictions that they had displaced."""
     live = predicted.live_run(transaction, task)
-    if live and (run := named(workspace, live.run)).folder.exists():
+    if live and (run := named(workspace, live.record.run)).folder.exists():
         graph = subgraphs.graph(transaction, [task])
         if task in graph.edges:
             rows = still_open(run.table("shortlist"), graph, task)
-            predicted.swap(transaction, task, live, rows, rewrite=False)
+            predicted.swap(transaction, task, run.name, live.record.model, rows, rewrite=False)

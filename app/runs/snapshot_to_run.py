@@ -1,6 +1,5 @@
 """From a snapshot to a run's folder: test, learn from everything, and score. No database."""
 
-import json
 import logging
 import secrets
 from collections import deque
@@ -8,14 +7,15 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
+import msgspec
 import pandas as pd
 import psutil
 from safetensors.torch import save
 
 from mirlink.core import disk, limits
 from mirlink.core.graph import Benchmark
+from mirlink.core.run_record import Epoch, Gate, Recovery, RunRecord, Source
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.core.snapshot import Snapshot
 from mirlink.gnn import models
@@ -47,6 +47,12 @@ class TrainOptions:
     def __post_init__(self) -> None:
         models.recipe(self.model)
         choose_device(self.device)
+
+    def would_repeat(self, record: RunRecord, fingerprint: str) -> bool:
+        """Whether training on the graph with this fingerprint would give that run's scores."""
+        recipe = models.recipe(self.model)
+        ours = self.task.name, fingerprint, recipe.name, asdict(recipe.config), self.seed
+        return ours == (record.task, record.fingerprint, record.model, record.config, record.seed)
 
 
 @dataclass(frozen=True)
@@ -81,7 +87,7 @@ def learn(
     options: TrainOptions,
     folder: Path,
     name: str,
-    live: dict[str, Any] | None = None,
+    live: RunRecord | None = None,
 ) -> Trained:
     """The folder is complete or absent. `live` is the record of the run to be held against."""
     graph, task, seed = snapshot.graph, options.task, options.seed
@@ -100,12 +106,14 @@ def learn(
         return run_trial(model, split, task, seed, device)
 
     trials = {r.name: tested(r) for r in dict.fromkeys([recipe, models.recipe("popularity")])}
-    trial, rival = trials[recipe.name], live and models.recorded(live["model"], live["config"])
+    trial, rival = trials[recipe.name], live and models.recorded(live.model, live.config)
     verdict = gate.judge(
         trial, trials["popularity"], tested(rival) if rival and rival != recipe else None
     )
     calibrated = calibration.Calibration.fit(trial.scorer, split, seed)
-    metrics = [{"model": key, "protocol": protocol, **t.metrics} for key, t in trials.items()]
+    metrics: list[dict[str, str | float]] = [
+        {"model": key, "protocol": protocol, **t.metrics} for key, t in trials.items()
+    ]
 
     log.info("Learning from all %s known links", f"{len(split.known):,}")
     network = Network.of(graph, task, split.known, device, split.forward)
@@ -118,47 +126,42 @@ def learn(
     with disk.drafted(folder) as draft:
         draft.mkdir()
         run = Run(draft)
-        extent = _write_scores(run, scorer, calibrated, seed)
+        head_top = _write_scores(run, scorer, calibrated, seed)
         _write_test(run, trials, protocol, seed)
         recovery = pd.concat(
             calibration.recovery(t.standings, t.scorer.network.links).assign(model=key)
             for key, t in trials.items()
         )
-        run.seal(
-            {
-                "run": name,
-                "task": task.name,
-                **settings(options),
-                "device": str(device),
-                "versions": {library: version(library) for library in _LIBRARIES},
-                "fingerprint": graph.fingerprint(),
-                "sources": snapshot.sources,
-                "protocol": protocol,
-                "metrics": metrics,
-                "gated": options.gated,
-                "gate": asdict(verdict),
-                "recovery": json.loads(recovery.to_json(orient="records")),
-                "calibration": asdict(calibrated),
-                "metapath_weights": attribution.metapath_weights(scorer, seed),
-                **extent,
-                "epochs": trial.fit.best_epoch,
-                "history": [asdict(epoch) for epoch in trial.fit.history],
-                "finished_at": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            }
+        heads, ranked = network.links.shape[0], len(network.links.contenders)
+        record = RunRecord(
+            run=name,
+            task=task.name,
+            model=recipe.name,
+            config=asdict(recipe.config),
+            seed=seed,
+            device=str(device),
+            versions={library: version(library) for library in _LIBRARIES},
+            fingerprint=graph.fingerprint(),
+            sources=msgspec.convert(snapshot.sources, list[Source]),
+            protocol=protocol,
+            metrics=metrics,
+            gated=options.gated,
+            gate=Gate(verdict.passed, verdict.reason),
+            recovery=msgspec.json.decode(recovery.to_json(orient="records"), type=list[Recovery]),
+            calibration=asdict(calibrated),
+            metapath_weights=attribution.metapath_weights(scorer, seed),
+            head_top=head_top,
+            contenders=ranked if ranked < heads else None,
+            epochs=trial.fit.best_epoch,
+            history=msgspec.convert(trial.fit.history, list[Epoch], from_attributes=True),
+            finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),
         )
+        run.seal(record)
     return trained
 
 
-def settings(options: TrainOptions) -> dict[str, Any]:
-    """What decides a run's scores, beside the graph."""
-    recipe = models.recipe(options.model)
-    return {"model": recipe.name, "config": asdict(recipe.config), "seed": options.seed}
-
-
-def _write_scores(
-    run: Run, scorer: Scorer, calibrated: calibration.Calibration, seed: int
-) -> dict[str, Any]:
-    """Returns how many places of each head are published, and any limit on the heads ranked."""
+def _write_scores(run: Run, scorer: Scorer, calibrated: calibration.Calibration, seed: int) -> int:
+    """Write the weights and the tables of scores. Returns how many places a head publishes."""
     log.info("Scoring all pairs")
     network = scorer.network
     run.weights.write_bytes(save(scorer.model.state_dict()))
@@ -167,11 +170,7 @@ def _write_scores(
     run.write_table("shortlist", [shortlist.rows()])
     run.write_table("heads", [shortlist.of_heads()])
     run.write_table("null", [attribution.null_distributions(network, seed)])
-    heads, contenders = network.links.shape[0], len(network.links.contenders)
-    return {
-        "head_top": shortlist.head_top,
-        "contenders": contenders if contenders < heads else None,
-    }
+    return shortlist.head_top
 
 
 def _write_test(run: Run, trials: dict[str, Trial], protocol: str, seed: int) -> None:

@@ -22,9 +22,9 @@ def train(workspace: Workspace, options: TrainOptions, snapshot: Snapshot | None
             options,
             run.folder,
             run.name,
-            live.facts if live and options.gated else None,
+            live.record if live and options.gated else None,
         )
-        if saved_runs.was_rejected(run.facts()):
+        if run.record().rejected:
             trained = replace(trained, status="rejected")
         elif options.publish:
             publishing.publish(workspace, run.name)

@@ -4,7 +4,8 @@ from functools import partial
 
 from dash import html
 
-from mirlink.core.schema import Relation, spelled
+from mirlink.core.run_record import METRICS
+from mirlink.core.schema import spelled
 from mirlink.cypher.predicted import LiveRun
 from mirlink.dashboard import figures
 from mirlink.dashboard.page import Page
@@ -23,7 +24,7 @@ from mirlink.dashboard.parts import (
 from mirlink.dashboard.view import address
 from mirlink.graph import browsing
 from mirlink.ops import schedules
-from mirlink.runs import caveats
+from mirlink.runs import caveats, saved_runs
 
 
 def show(page: Page) -> Content:
@@ -31,7 +32,7 @@ def show(page: Page) -> Content:
     counts = dict(overview.counts.to_numpy())
 
     schema = partial(figures.schema, counts)
-    runs = [_run(task, run) for task, run in overview.runs.items()]
+    runs = [_run(live) for live in saved_runs.published(page.workspace).values()]
     return [
         html.H1("Which miRNAs should go to the bench next?"),
         html.P(["Search above by any name or id, or start with ", *chips(overview.examples)]),
@@ -50,27 +51,24 @@ def show(page: Page) -> Content:
     ]
 
 
-def _run(task: Relation, run: LiveRun) -> Content:
+def _run(live: LiveRun) -> Content:
+    run, task = live.record, live.record.relation
     metrics = [
-        (caveats.METRICS[name], f"{ours:.3f}", f"{popularity:.3f}")
-        for name, (ours, popularity) in caveats.headline(run.facts).items()
+        (METRICS[name], f"{ours:.3f}", f"{popularity:.3f}")
+        for name, (ours, popularity) in run.headline().items()
     ]
-    found = {(row["model"], row["known"]): row for row in run.facts["recovery"]}
     recovery = [
-        (known, f"{row['top20']:.0%}", f"{found['popularity', known]['top20']:.0%}")
-        for (model, known), row in found.items()
-        if model == run.model
+        (ours.known, f"{ours.top20:.0%}", f"{popularity.top20:.0%}")
+        for ours, popularity in run.recovered()
     ]
-    changed = link("What changed", address("/models/changes", a=run.run)) if run.earlier else None
+    changed = link("What changed", address("/models/changes", a=run.run)) if live.earlier else None
     return card(
         f"The live {spelled(task.head)}-{spelled(task.tail)} run",
-        note(
-            f"Model {run.model}, trained on {run.facts['finished_at'][:10]}. {caveats.HYPOTHESES}"
-        ),
-        None if run.facts["gate"]["passed"] else message(run.facts["gate"]["reason"], "bad"),
+        note(f"Model {run.model}, trained on {run.finished_at[:10]}. {caveats.HYPOTHESES}"),
+        None if run.gate.passed else message(run.gate.reason, "bad"),
         plain_table(["On held-out links", run.model, "popularity"], metrics),
         note(
-            f"{caveats.testing(run.facts['protocol'])} Popularity ranks by the number of known links "
+            f"{caveats.testing(run.protocol)} Popularity ranks by the number of known links "
             "alone, so the gap between the two is what the model adds."
         ),
         plain_table(

@@ -12,7 +12,7 @@ from mirlink.dashboard.view import View, address, node_address
 from mirlink.graph import browsing, lookup
 from mirlink.ingest import uploads
 from mirlink.loaders.tables import name_lists
-from mirlink.runs import caveats
+from mirlink.runs import caveats, predictions
 from mirlink.workspace import Workspace
 
 _TOPS = (5, 10, 20, 100)
@@ -82,7 +82,7 @@ def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
     task, top = task_of(kind), page.view.number("top", _TOPS[0], _TOPS[-1])
     ends = {"node_name": heading(kind), "name": heading(task.other(kind))}
     known = browsing.known_links(page.workspace, kind, keys, [task])
-    predicted = browsing.predicted_links(page.workspace, kind, keys, top)
+    predicted = predictions.published(page.workspace, kind, keys, top)
     figures = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
     tops = forms.form(
         forms.select(

@@ -1,15 +1,14 @@
 """The runs: side by side, from inside, and what changed between two."""
 
-from collections.abc import Mapping
 from functools import lru_cache, partial
-from typing import Any
 
 import pandas as pd
 from dash import html
 from matplotlib.figure import Figure
 
 from mirlink.core.errors import NotReadyError
-from mirlink.core.schema import TASKS, TOP_FOR_TAIL
+from mirlink.core.run_record import METRICS, RunRecord
+from mirlink.core.schema import TOP_FOR_TAIL
 from mirlink.cypher.database import State
 from mirlink.dashboard import figures, forms
 from mirlink.dashboard.grid import Links
@@ -27,7 +26,7 @@ from mirlink.dashboard.parts import (
 )
 from mirlink.dashboard.view import View, address, node_address, pair_address
 from mirlink.gnn.eval import curves
-from mirlink.runs import caveats, publishing, run_diff, saved_runs
+from mirlink.runs import publishing, run_diff, saved_runs
 from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace
 
@@ -43,8 +42,8 @@ def promote(workspace: Workspace, view: View) -> str:
 def show(page: Page) -> Content:
     listing, chosen, header = _choice(page, "Runs")
     first = chosen[0]
-    facts = {run.name: run.facts() for run in chosen}
-    histories = {_label(f): f["history"] for f in facts.values() if f["history"]}
+    records = [run.record() for run in chosen]
+    histories = {f"{r.model} ({r.run})": r.history for r in records if r.history}
 
     def to_runs(rows: pd.DataFrame) -> Links:
         return {"run": [address("/models", a=name) for name in rows["run"]]}
@@ -54,12 +53,16 @@ def show(page: Page) -> Content:
 
     training = note("There is no curve, since nothing was learnt.")
     if histories:
-        training = page.figure("training", partial(figures.training, histories), "Before the test.")
+        training = page.figure(
+            "training",
+            partial(figures.training, histories),
+            "Training loss and validation score by epoch.",
+        )
     return [
         *header,
         _after_publishing(page.view),
         columns(
-            card("Side by side", _side_by_side(facts), _publish_button(listing, first)),
+            card("Side by side", _side_by_side(records), _publish_button(listing, first)),
             card(
                 "ROC and precision-recall",
                 page.figure("curves", draw_curves, "Each run on its own held-out links."),
@@ -77,7 +80,7 @@ def show_changes(page: Page) -> Content:
     if len(chosen) < 2:
         return [*header, message("Choose a second run to compare this one with.")]
     view, (after, before) = page.view, chosen
-    task = TASKS[after.facts()["task"]]
+    task = after.record().relation
     filters = forms.form(
         forms.text(view, "only", f"Only this {task.tail}", "any of its names, then Enter", "long"),
         forms.select(view, "top", "List length", {str(n): str(n) for n in (10, 20, 50)}, "20"),
@@ -123,7 +126,7 @@ def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content
         raise NotReadyError(no_run())
     page.title = "Models"
     first = saved_runs.existing(page.workspace, view["a"] or _preferred(listing, "published"))
-    same_task = listing[listing["task"] == first.facts()["task"]]
+    same_task = listing[listing["task"] == first.record().task]
     others = same_task[same_task["run"] != first.name]
     second = view["b"] or (_preferred(others, "published", "previous") if len(others) else _NONE)
     chosen = [first]
@@ -131,7 +134,7 @@ def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content
         chosen.append(saved_runs.existing(page.workspace, second))
 
     def options(rows: pd.DataFrame) -> dict[str, str]:
-        return {row["run"]: f"{_label(row)}, {row['status']}" for row in rows.to_dict("records")}
+        return {str(row.run): f"{row.model} ({row.run}), {row.status}" for row in rows.itertuples()}
 
     pages = {"Runs": "/models", "What changed": "/models/changes"}
     choices = {text: address(path, a=view["a"], b=view["b"]) for text, path in pages.items()}
@@ -151,30 +154,26 @@ def _preferred(listing: pd.DataFrame, *statuses: str) -> str:
     return str(next(names, listing["run"].iloc[0]))
 
 
-def _label(facts: Mapping[Any, Any]) -> str:
-    return f"{facts['model']} ({facts['run']})"
-
-
-def _side_by_side(facts: dict[str, dict[str, Any]]) -> Content:
-    def column(run: dict[str, Any]) -> dict[str, str]:
-        links = sum(s["pairs"] for s in run["sources"] if s["relation"] == run["task"])
+def _side_by_side(records: list[RunRecord]) -> Content:
+    def column(run: RunRecord) -> dict[str, str]:
+        links = sum(s.pairs for s in run.sources if s.relation == run.task)
         return {
-            "Model": run["model"],
+            "Model": run.model,
             **{
-                caveats.METRICS[name]: f"{ours:.3f} ({popularity:.3f})"
-                for name, (ours, popularity) in caveats.headline(run).items()
+                METRICS[name]: f"{ours:.3f} ({popularity:.3f})"
+                for name, (ours, popularity) in run.headline().items()
             },
-            "Test": run["protocol"],
+            "Test": run.protocol,
             "Pairs in its sources": f"{links:,}",
-            "Graph": run["fingerprint"],
-            "Epochs": str(run["epochs"]),
-            "Seed": str(run["seed"]),
-            "Device": run["device"],
-            "Finished (UTC)": run["finished_at"][:16].replace("T", " "),
+            "Graph": run.fingerprint,
+            "Epochs": str(run.epochs),
+            "Seed": str(run.seed),
+            "Device": run.device,
+            "Finished (UTC)": run.finished_at[:16].replace("T", " "),
         }
 
-    table = pd.DataFrame({name: column(run) for name, run in facts.items()})
-    comparable = len({(run["fingerprint"], run["seed"]) for run in facts.values()}) == 1
+    table = pd.DataFrame({run.run: column(run) for run in records})
+    comparable = len({(run.fingerprint, run.seed) for run in records}) == 1
     return [
         plain_table(["", *table.columns], table.itertuples()),
         note(
@@ -182,7 +181,7 @@ def _side_by_side(facts: dict[str, dict[str, Any]]) -> Content:
             ""
             if comparable
             else "The two were tested on different links, so compare each with it. ",
-            next(iter(facts.values()))["gate"]["reason"],
+            records[0].gate.reason,
         ),
     ]
 

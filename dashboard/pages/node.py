@@ -9,8 +9,8 @@ from dash import html
 from mirlink.core import spreadsheets
 from mirlink.core.errors import InputError
 from mirlink.core.node import Node
+from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import Relation, spelled, task_of
-from mirlink.cypher.predicted import LiveRun
 from mirlink.dashboard import registries
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
@@ -32,7 +32,7 @@ from mirlink.dashboard.parts import (
 from mirlink.dashboard.view import address, node_address
 from mirlink.graph import browsing, lookup
 from mirlink.graph.browsing import Profile
-from mirlink.runs import methods_section, predictions
+from mirlink.runs import methods_section, predictions, saved_runs
 
 _STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
 _RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
@@ -44,15 +44,19 @@ def show(page: Page) -> Content:
     if not page.view["id"]:
         raise InputError("Search for a name in the box above.")
     node = lookup.find(page.workspace, page.view["id"])
-    profile = browsing.profile(page.workspace, node, page.view["ranking"] == "specific")
+    profile = browsing.profile(page.workspace, node)
     page.title = node.name
     others = browsing.relations_of(node.type)
     ranked = []
     if node.type in browsing.PREDICTED_TYPES:
         others.remove(task_of(node.type))
         known = _known_links(page, node, [task_of(node.type)])
-        if profile.run or len(known):
-            ranked = [_candidates(page, node, profile), _known(page, node, known)]
+        live = saved_runs.published(page.workspace).get(task_of(node.type))
+        if live or len(known):
+            ranked = [
+                _candidates(page, node, live.record if live else None),
+                _known(page, node, known),
+            ]
     links = _known_links(page, node, others)
     links["type"] = links["type"].map(spelled)
     shown = {"name": "Name", "type": "Type"} | _evidence_columns(page, links)
@@ -99,13 +103,13 @@ def _first_few(items: list[Content]) -> list[Content]:
     return [*items[:_NAMED], folded(f"{len(rest):,} more", *rest)] if rest else items
 
 
-def _candidates(page: Page, node: Node, profile: Profile) -> Content:
+def _candidates(page: Page, node: Node, run: RunRecord | None) -> Content:
     partner = task_of(node.type).other(node.type)
     title = f"Candidate {spelled(partner)}s"
-    if profile.run is None:
+    if run is None:
         return card(title, message(no_run(task_of(node.type))))
     ranking = page.view["ranking"] if page.view["ranking"] in _RANKINGS else ""
-    rows = browsing.predicted_links(page.workspace, node.type, [node.id], _EVERY)
+    rows = predictions.published(page.workspace, node.type, [node.id], _EVERY)
     if rows.empty:
         return card(title, message("The live run has no list for it. If it is new, retrain."))
     ranked = partial(_ranked, page, node, ranking == "specific")
@@ -116,9 +120,9 @@ def _candidates(page: Page, node: Node, profile: Profile) -> Content:
     choices = {text: page.view.but(ranking=value) for value, text in _RANKINGS.items()}
     return card(
         title,
-        notes(profile.advice),
+        notes(predictions.advice(page.workspace, run, node, ranking == "specific")),
         page.table("candidates", rows, shown, partial(to_pairs, node.type), 10, "id", whole),
-        _shortlist(page, node, ranked, profile.run),
+        _shortlist(page, node, ranked, run),
         beside=tabs(choices, _RANKINGS[ranking]),
     )
 
@@ -136,9 +140,9 @@ def _neutral(node: Node) -> dict[str, str]:
 
 
 def _shortlist(
-    page: Page, node: Node, candidates: Callable[[], pd.DataFrame], run: LiveRun
+    page: Page, node: Node, candidates: Callable[[], pd.DataFrame], run: RunRecord
 ) -> Content:
-    paragraph, picked = methods_section.paragraph(run.facts), page.view["picked"].splitlines()
+    paragraph, picked = methods_section.paragraph(run), page.view["picked"].splitlines()
 
     def workbook() -> bytes:
         rows = candidates()

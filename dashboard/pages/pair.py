@@ -80,7 +80,7 @@ def _standing(page: Page, found: Explanation) -> Content:
     ]
     return [
         tiles(tile for tile in figures if tile[1] != "nan%"),
-        note(f"{caveats.meaning(found.run.facts['protocol'])} {caveats.HYPOTHESES}"),
+        note(f"{caveats.meaning(found.run.protocol)} {caveats.HYPOTHESES}"),
     ]
 
 

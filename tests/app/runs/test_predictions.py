@@ -44,12 +44,12 @@ def known_mirnas(workspace):
 
 
 def test_a_run_is_whole_and_stands_beside_popularity(live, trained):
-    facts = saved_runs.named(live, trained.run).facts()
-    model, popularity = facts["metrics"]
+    record = saved_runs.named(live, trained.run).record()
+    model, popularity = record.metrics
     assert (model["model"], popularity["model"]) == ("mirlink", "popularity")
     assert model["mrr"] > 1.3 * popularity["mrr"]
-    assert facts["fingerprint"] == export.for_models(live).fingerprint()
-    assert {row["model"] for row in facts["recovery"]} == {"mirlink", "popularity"}
+    assert record.fingerprint == export.for_models(live).fingerprint()
+    assert {row.model for row in record.recovery} == {"mirlink", "popularity"}
 
 
 def test_every_unknown_pair_is_ranked_and_the_best_are_published(live, trained):

@@ -1,0 +1,145 @@
+"""What a run was trained on, with which settings, and how well it tested."""
+
+import json
+from typing import Any, NamedTuple, Self
+
+import msgspec
+from msgspec import Struct
+
+from mirlink.core import formats
+from mirlink.core.schema import TASKS, Relation
+
+METRICS = {
+    "mrr": "MRR",
+    "hits10": "Hits@10",
+    "precision20": "Precision@20",
+    "auc": "AUC",
+    "ap": "AP",
+}
+"""The metrics that are shown for a run, each with its heading."""
+
+
+class Metric(NamedTuple):
+    """A model's figure, beside that of ranking by the number of known links."""
+
+    model: float
+    popularity: float
+
+
+class Source(Struct, frozen=True):
+    """What one source gave to one relation of the graph."""
+
+    source: str
+    relation: str
+    pairs: int
+    version: str
+
+
+class Gate(Struct, frozen=True):
+    """Whether the model tested well enough to be published with nobody watching, and why."""
+
+    passed: bool
+    reason: str
+
+
+class Recovery(Struct, frozen=True):
+    """The share of held-out links that a model's top lists held, for one group of diseases.
+
+    The group has from `least` to `most` known links. `known` writes that range, as in `10-49`.
+    """
+
+    known: str
+    least: int
+    most: float | None
+    top10: float
+    top20: float
+    top50: float
+    specific20: float
+    """The share in the top 20 by lift."""
+    held_out: int
+    model: str
+
+    def covers(self, known: int) -> bool:
+        return self.least <= known and (self.most is None or known <= self.most)
+
+
+class Epoch(Struct, frozen=True):
+    """The training loss and the validation score after one epoch."""
+
+    number: int
+    loss: float
+    validation: float | None
+    seconds: float
+
+
+class RunRecord(Struct, frozen=True, kw_only=True):
+    """The content of `run.json`. The graph holds a copy for each published run."""
+
+    format: int = formats.VERSIONS["run"]
+    run: str
+    task: str
+    model: str
+    config: dict[str, Any]
+    """The model's options, which differ from one model to another."""
+    seed: int
+    device: str
+    versions: dict[str, str]
+    """The version of mirlink and of each library that the scores depend on."""
+    fingerprint: str
+    """A digest of the graph that the run learnt from."""
+    sources: list[Source]
+    protocol: str
+    """How the test links were held out."""
+    metrics: list[dict[str, str | float]]
+    """A row of test metrics for the model, then one for popularity unless that is the model."""
+    gated: bool
+    """Whether the run had to pass the gate to be published."""
+    gate: Gate
+    recovery: list[Recovery]
+    calibration: dict[str, float]
+    metapath_weights: dict[str, float]
+    head_top: int
+    """How many candidates of each miRNA are published as edges."""
+    contenders: int | None
+    """On a very large graph, the number of best studied miRNAs that most diseases rank."""
+    epochs: int
+    history: list[Epoch] = []
+    finished_at: str
+    files: dict[str, str] = {}
+    """The SHA-256 of each other file in the run's folder."""
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        # A loss can be NaN, which `json` reads and writes and msgspec's decoder does not.
+        return msgspec.convert(json.loads(text), cls)
+
+    def to_json(self) -> str:
+        return json.dumps(msgspec.to_builtins(self), indent=1)
+
+    @property
+    def relation(self) -> Relation:
+        """The relation that the run predicts."""
+        return TASKS[self.task]
+
+    @property
+    def rejected(self) -> bool:
+        """Whether the run had to pass the gate, and failed."""
+        return self.gated and not self.gate.passed
+
+    @property
+    def source_versions(self) -> list[str]:
+        """The releases that the graph was built from, each once."""
+        return list(dict.fromkeys(source.version for source in self.sources))
+
+    def headline(self) -> dict[str, Metric]:
+        """Each of `METRICS`, without the test links that were in training under twin names."""
+        rows = self.metrics[0], self.metrics[-1]
+        return {
+            name: Metric(*(float(row.get(f"{name}_no_twins", row[name])) for row in rows))
+            for name in METRICS
+        }
+
+    def recovered(self) -> list[tuple[Recovery, Recovery]]:
+        """For each group of diseases, the model's recovery and then popularity's."""
+        baseline = {row.known: row for row in self.recovery if row.model == "popularity"}
+        return [(row, baseline[row.known]) for row in self.recovery if row.model == self.model]
