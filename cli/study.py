@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from mirlink.cli.common import device_option, format_option, notify, show, workspace
+from mirlink.cli.common import as_option, device_option, format_option, notify, show, workspace
 from mirlink.core import disk
 
 if TYPE_CHECKING:
@@ -176,30 +176,16 @@ def example(folder: Path) -> None:
 def _present(found: "Study", folder: Path | None, style: str, brief: Sequence[str] = ()) -> None:
     if folder:
         with disk.drafted(folder) as draft:
-            _save(found, draft)
+            found.save(draft, as_option)
     rows = found.table
     if style == "table" and "confirmed" in rows:
         rows = rows.astype({"confirmed": object}).fillna({"confirmed": "not covered"})
-    show(rows, style, brief)
-    notify("\n".join(found.notes))
+    show(rows, style, brief or found.columns)
+    notify(*found.notes)
     if folder:
         notify(f"Saved in {folder}.")
     elif "reported" in found.more:
         notify("--save FOLDER keeps the figures, and lists all such names in reported.csv.")
-
-
-def _save(found: "Study", folder: Path) -> None:
-    from mirlink.core import spreadsheets
-    from mirlink.studying.figures import render
-
-    folder.mkdir()
-    for name, rows in {"table": found.table, **found.more}.items():
-        spreadsheets.save(rows, folder / f"{name}.csv")
-    (folder / "notes.txt").write_text("\n".join([*found.notes, ""]), encoding="utf-8")
-    for name, draw in found.figures.items():
-        figure = draw()
-        for kind in ("svg", "png"):
-            (folder / f"{name}.{kind}").write_bytes(render(figure, kind))
 
 
 COMMANDS = [study]

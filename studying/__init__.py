@@ -1,12 +1,27 @@
-"""From a prediction to evidence: expression, survival, outside databases and enrichment."""
+"""From a prediction to evidence: expression, survival, outside databases and enrichment.
 
-from mirlink.studying.differential_expression import ExpressionOptions, expression
-from mirlink.studying.enrichment import EnrichOptions, enrich
-from mirlink.studying.hidden_disease import recovery
-from mirlink.studying.prognosis import SurvivalOptions, survival
-from mirlink.studying.result import Study
-from mirlink.studying.validation import ValidateOptions, validate
+Each study is imported when it is first used, so that none waits for the libraries of another.
+"""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from mirlink.studying.differential_expression import ExpressionOptions, expression
+    from mirlink.studying.enrichment import EnrichOptions, enrich
+    from mirlink.studying.hidden_disease import recovery
+    from mirlink.studying.prognosis import SurvivalOptions, survival
+    from mirlink.studying.result import Study
+    from mirlink.studying.validation import ValidateOptions, validate
+
+_MODULES = {
+    "differential_expression": ("expression", "ExpressionOptions"),
+    "enrichment": ("enrich", "EnrichOptions"),
+    "hidden_disease": ("recovery",),
+    "prognosis": ("survival", "SurvivalOptions"),
+    "result": ("Study",),
+    "validation": ("validate", "ValidateOptions"),
+}
 __all__ = [
     "EnrichOptions",
     "ExpressionOptions",
@@ -19,3 +34,14 @@ __all__ = [
     "survival",
     "validate",
 ]
+
+if not TYPE_CHECKING:  # A type checker would otherwise accept any name.
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -153,7 +153,13 @@ def _compared(cohorts: dict[str, pd.DataFrame], draft: Draft) -> pd.DataFrame:
     table = pd.DataFrame(
         {"name": name, "n": len(cohort), "n_high": cohort["high"].sum()}
         | {"events": int(cohort["event"].sum())}
-        | (dict.fromkeys(_RESULTS, float("nan")) if obstacles[name] else statistics.compare(cohort))
+        | (
+            dict.fromkeys(_RESULTS, float("nan"))
+            if obstacles[name]
+            else dict(
+                zip(_RESULTS, (statistics.log_rank(cohort), *statistics.cox(cohort)), strict=False)
+            )
+        )
         for name, cohort in cohorts.items()
     )
     tested = table.dropna(subset="p_logrank")

@@ -1,19 +1,42 @@
 """Survival in two groups of patients. A cohort has `time`, `event` and `high` for each patient."""
 
-import warnings
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy import optimize, stats
 
 from mirlink.core.extras import needing_extra
+from mirlink.studying.stats.model_matrix import Floats, is_estimable, with_covariates
 
 MIN_GROUP = 3
+_Z = stats.norm.ppf(0.975)
+_MAX_ERROR = 10
+"""A log hazard ratio with a larger standard error is one that runs off to infinity."""
+
+
+class HazardRatio(NamedTuple):
+    """The hazard of the high group over the low, its 95% interval, and Wald's p-value."""
+
+    ratio: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
 
 
 def split_at_median(patients: pd.DataFrame, levels: "pd.Series[float]") -> pd.DataFrame:
-    """The cohort of those with a level. Patients at the median count as low."""
+    """The cohort of the patients who have a level. Those at the median count as low.
+
+    If the patients have a `batch`, each is compared with the median of their own batch.
+    """
     levels = levels[patients.index].dropna()
-    return patients.loc[levels.index, ["time", "event"]].assign(high=levels > levels.median())
+    patients = patients.loc[levels.index]
+    medians = (
+        levels.groupby(patients["batch"]).transform("median")
+        if "batch" in patients
+        else levels.median()
+    )
+    return patients[["time", "event"]].assign(high=levels > medians)
 
 
 def obstacle(cohort: pd.DataFrame) -> str:
@@ -24,21 +47,75 @@ def obstacle(cohort: pd.DataFrame) -> str:
     return "" if cohort["event"][both_at_risk].any() else "no event while both groups were followed"
 
 
-def compare(cohort: pd.DataFrame) -> dict[str, float]:
-    """The log-rank test, and Cox's hazard ratio of high to low with its 95% interval."""
+def log_rank(cohort: pd.DataFrame) -> float:
+    """The p-value of the log-rank test."""
     with needing_extra("studies"):
-        from statsmodels.duration.hazard_regression import PHReg
         from statsmodels.duration.survfunc import survdiff
 
-    time, event, high = (cohort[name].to_numpy(float) for name in ("time", "event", "high"))
-    _, p = survdiff(time, event, high)
-    ratio = low = upper = np.nan
-    # Unless each group has an event while the other is at risk, the estimate is 0 or infinite.
-    if all(event[(high == side) & (time <= time[high != side].max())].any() for side in (0, 1)):
-        with warnings.catch_warnings(action="ignore"):
-            fit = PHReg(time, high[:, None], event, ties="efron").fit()
-        ratio, low, upper = np.exp([fit.params[0], *fit.conf_int()[0]])
-    return {"p_logrank": p, "hazard_ratio": ratio, "ci_low": low, "ci_high": upper}
+    return float(survdiff(*(cohort[name].to_numpy(float) for name in ("time", "event", "high")))[1])
+
+
+def cox(cohort: pd.DataFrame, covariates: pd.DataFrame | None = None) -> HazardRatio:
+    """Cox's model with Efron's rule for ties, for the patients who have every covariate.
+
+    All is missing where the ratio is zero, infinite or cannot be told from the covariates' effects.
+    statsmodels' PHReg gives the same, but is too slow for every miRNA of a large cohort.
+    """
+    covariates = cohort[[]] if covariates is None else covariates.reindex(cohort.index).dropna()
+    cohort = cohort.loc[covariates.index].sort_values("time")
+    matrix = with_covariates(cohort["high"], covariates.loc[cohort.index])
+    if not cohort["event"].any() or not is_estimable(matrix):
+        return HazardRatio()
+    likelihood = _PartialLikelihood(cohort, matrix[:, 1:])
+    fit = optimize.minimize(
+        likelihood.loss,
+        np.zeros(matrix.shape[1] - 1),
+        method="trust-exact",
+        jac=True,
+        hess=likelihood.information,
+        options={"gtol": 1e-7},
+    )
+    information = likelihood.information(fit.x) + 1e-12 * np.eye(len(fit.x))
+    beta, error = fit.x[-1], np.sqrt(np.abs(np.linalg.inv(information)[-1, -1]))
+    if not error < _MAX_ERROR:
+        return HazardRatio()
+    ratio, low, high = np.exp([beta, beta - _Z * error, beta + _Z * error])
+    return HazardRatio(ratio, low, high, float(2 * stats.norm.sf(abs(beta) / error)))
+
+
+class _PartialLikelihood:
+    """Efron's partial likelihood, of a cohort in order of time, with a row of `x` each."""
+
+    def __init__(self, cohort: pd.DataFrame, x: Floats) -> None:
+        self._x, self._died = x, cohort["event"].to_numpy(bool)
+        time, tied = cohort["time"].to_numpy(), cohort[self._died].groupby("time")["time"]
+        self._first = np.searchsorted(time, time[self._died], "left")
+        self._after = np.searchsorted(time, time[self._died], "right")
+        self._gone = (tied.cumcount() / tied.transform("size")).to_numpy()[:, None]
+
+    def loss(self, beta: Floats) -> tuple[float, Floats]:
+        """The negative log likelihood and its gradient."""
+        risk, events = np.exp(self._x @ beta)[:, None], self._x[self._died].sum(axis=0)
+        total = self._at_risk(risk)
+        means = self._at_risk(risk * self._x) / total
+        return float(np.log(total).sum() - events @ beta), means.sum(axis=0) - events
+
+    def information(self, beta: Floats) -> Floats:
+        """The second derivatives of the loss."""
+        x, risk = self._x, np.exp(self._x @ beta)[:, None]
+        total = self._at_risk(risk)
+        means = self._at_risk(risk * x) / total
+        products = self._at_risk(risk * np.einsum("pi,pj->pij", x, x).reshape(len(x), -1)) / total
+        return np.asarray(products.sum(axis=0).reshape(len(beta), -1) - means.T @ means)
+
+    def _at_risk(self, values: Floats) -> Floats:
+        """For each event, the sum over the patients at risk, less a share of those tied with it."""
+        later, dying = (
+            np.pad(np.cumsum(part[::-1], axis=0)[::-1], ((0, 1), (0, 0)))
+            for part in (values, values * self._died[:, None])
+        )
+        tied = dying[self._first] - dying[self._after]
+        return np.asarray(later[self._first] - self._gone * tied)
 
 
 def kaplan_meier(group: pd.DataFrame) -> pd.DataFrame:
@@ -50,14 +127,14 @@ def kaplan_meier(group: pd.DataFrame) -> pd.DataFrame:
     survival = (1 - steps["events"] / at_risk).cumprod()
     with np.errstate(divide="ignore", invalid="ignore"):
         greenwood = (steps["events"] / (at_risk * (at_risk - steps["events"]))).cumsum()
-        spread = np.exp(1.959964 * np.sqrt(greenwood) / np.abs(np.log(survival)))
+        exponent = np.exp(_Z * np.sqrt(greenwood) / np.abs(np.log(survival)))
     return pd.DataFrame(
         {
             "at_risk": at_risk,
             "events": steps["events"],
             "censored": steps["leaving"] - steps["events"],
             "survival": survival,
-            "ci_low": survival**spread,
-            "ci_high": survival ** (1 / spread),
+            "ci_low": survival**exponent,
+            "ci_high": survival ** (1 / exponent),
         }
     ).reset_index()

@@ -65,7 +65,7 @@ def test_survival_is_rs():
     patients = cohorts.clinical().set_index("sample").rename(columns={"months": "time"})
     cohort = survival.split_at_median(patients, cohorts.intensities().iloc[0])
     in_r = [LOGRANK_OF_MIR21, 5.108395, 0.9565026, 27.28241]
-    assert list(survival.compare(cohort).values()) == pytest.approx(in_r, rel=1e-6)
+    assert [survival.log_rank(cohort), *survival.cox(cohort)[:3]] == pytest.approx(in_r, rel=1e-6)
     curve = survival.kaplan_meier(cohort[cohort["high"]]).set_index("time").loc[[2.5, 4, 11]]
     in_r = [
         [6, 5 / 6, 0.2731228, 0.974712],
