@@ -18,12 +18,11 @@ from mirlink.core.metapaths import Metapath
 from mirlink.gnn import models
 from mirlink.gnn.eval import protocols
 from mirlink.gnn.eval.protocols import Split
-from mirlink.gnn.graph import walks
+from mirlink.gnn.graph import negatives, walks
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.metapath_encoder import InstanceEncoder, Means
-from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.sparse import pick, positions
-from mirlink.gnn.train import sampling
 from mirlink.gnn.train.loop import choose_device, fit
 from mirlink.loaders.datasets import catalogue
 from mirlink.workspace import Workspace
@@ -153,7 +152,7 @@ def _require_same_means(scorer: Scorer, pairs) -> None:
 def _against_listing(fresh_network, split: Split) -> None:
     recipe, listing = models.recipe("couplemda:epochs=1"), _Listing()
     everything = np.arange(split.known.shape[1])
-    rivals = sampling.same_tail(split.test, split.known, split.train, np.random.default_rng(0))
+    rivals = negatives.same_tail(split.test, split.known, split.train, np.random.default_rng(0))
     held_out = np.r_[split.test.heads, rivals[0]], np.r_[split.test.tails, rivals[1]]
 
     def all_pairs(scorer: Scorer) -> None:

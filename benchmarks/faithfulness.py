@@ -13,7 +13,7 @@ import pandas as pd
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.gnn.graph.network import Network
-from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.runs import explanation, predictions, saved_model, saved_runs
 from mirlink.workspace import Workspace
 

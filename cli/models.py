@@ -175,22 +175,21 @@ def evaluate(
                 "--hide-disease is its own protocol, run once. It takes only --hide and --model."
             )
         share = 1 if hide == "all" else 0.5
-        rows = model_comparison.hide_disease(workspace(), data, experiment, hide_disease, share)
-        show(rows, style)
-        for recipe, (_, ranks) in zip(experiment.recipes(), rows.iloc[:, 1:].items(), strict=True):
-            in_top = (ranks <= 50).sum()
-            notify(f"{recipe.name}: median rank {ranks.median():g}; {in_top} in the top 50")
+        hidden = model_comparison.hide_disease(workspace(), data, experiment, hide_disease, share)
+        show(hidden.table, style)
+        notify(*hidden.notes)
         return
     if save:
         disk.require_new(save)
     comparison = model_comparison.evaluate(workspace(), data, experiment)
     if style == "table":
-        show(output.with_spreads(comparison.summary, HEADLINE), style)
+        show(output.with_spreads(comparison.table, HEADLINE), style)
         click.echo()
         at_threshold = ("accuracy", "precision", "recall", "specificity", "f1")
-        show(output.with_spreads(comparison.summary, at_threshold), style)
+        show(output.with_spreads(comparison.table, at_threshold), style)
     else:
-        show(comparison.summary, style)
+        show(comparison.table, style)
+    notify(*comparison.notes)
     if save:
         model_comparison.save(comparison, save)
 

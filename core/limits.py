@@ -10,7 +10,7 @@ KEPT_PLACES = 200
 """Beyond that, a run keeps this many for each tail, but for the best studied tails."""
 MAX_EDGES = 10_000_000
 
-_LEAST_CONTENDERS = 500
+_LEAST_RANKED_HEADS = 500
 _LANDMARKS = 1000
 _TABLE_CELLS = 12_000_000
 
@@ -20,9 +20,9 @@ def landmarks(nodes: int) -> int:
     return min(nodes, _LANDMARKS, max(_TABLE_CELLS // nodes, 64))
 
 
-def contenders(heads: int, tails: int) -> int:
+def ranked_heads(heads: int, tails: int) -> int:
     """How many heads, the best studied, every tail is ranked among."""
-    return min(max(ALL_PAIRS // tails, _LEAST_CONTENDERS), heads)
+    return min(max(ALL_PAIRS // tails, _LEAST_RANKED_HEADS), heads)
 
 
 def require_trainable(ends: Iterable[int], edges: int, memory: int) -> None:

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
-from mirlink.core.graph import Benchmark
 from mirlink.core.node import Node
 from mirlink.core.schema import MIRNA_DISEASE
-from mirlink.graph import browsing, export, lookup
+from mirlink.graph import browsing, lookup
 from mirlink.runs import predictions, saved_runs
 from mirlink.workspace import Workspace
 
@@ -46,31 +44,17 @@ def published(workspace: Workspace, name: str, new_to_subtypes: bool = False) ->
 
 def hidden(workspace: Workspace, name: str, model: str | None, device: str) -> Candidates:
     """Every miRNA, ranked by a model that has seen no link of the disease or of its subtypes."""
-    from mirlink.gnn import models
-    from mirlink.gnn.eval import protocols
-    from mirlink.gnn.eval.trials import run_trial
-    from mirlink.gnn.train.loop import choose_device
+    from mirlink.runs.model_comparison import Data, Experiment, hide_disease
 
-    recipe, chosen = models.recipe(model or models.DEFAULT), choose_device(device)
     disease = lookup.find(workspace, name, ["disease"])
-    graph = export.for_models(workspace)
-    split = protocols.hidden_node(Benchmark(graph, MIRNA_DISEASE), 0, disease.id, 1)
-    scorer = run_trial(recipe, split, MIRNA_DISEASE, 0, chosen).scorer
-    ranking = pd.DataFrame(
-        {
-            "mirna": graph.nodes["mirna"].index,
-            "rank": pd.Series(-scorer.columns(np.unique(split.test.tails))[:, 0]).rank(
-                method="first"
-            ),
-            "popularity_rank": pd.Series(-split.seen.head_degrees).rank(method="min"),
-        }
-    ).astype({"rank": int, "popularity_rank": int})
-    origin = (
-        f"{recipe.name} was trained again without the {len(split.known) - len(split.seen):,} miRNA "
-        f"links of {disease.name} and its subtypes. Those of its parent diseases stayed."
+    experiment = Experiment([model] if model else [], device=device)
+    found = hide_disease(workspace, Data(), experiment, disease.id)
+    popularity = found.ranking.get("popularity_rank", found.ranking["rank"])
+    ranking = found.ranking[["mirna"]].assign(
+        rank=found.ranking.index + 1, popularity_rank=popularity.rank(method="min").astype(int)
     )
-    ranking = _by_gene(workspace, ranking.sort_values("rank"))
-    return Candidates(disease, ranking, _known(workspace, disease), origin)
+    origin = f"The model is {experiment.recipes()[0].name}. {found.notes[0]}"
+    return Candidates(disease, _by_gene(workspace, ranking), _known(workspace, disease), origin)
 
 
 def genes(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":

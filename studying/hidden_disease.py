@@ -15,7 +15,7 @@ def recovery(workspace: Workspace, disease: str, share: float = 1) -> Study:
 
     table = model_comparison.hide_disease(
         workspace, model_comparison.Data(), model_comparison.Experiment(), disease, share
-    )
+    ).table
     draft, ranks = Draft(), table[["rank", "popularity_rank"]]
     (median, base_median), (top, base_top) = ranks.median(), (ranks <= _TOP).sum()
     draft.say(

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
+from scipy.stats import rankdata
 
 from mirlink.core import disk
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Benchmark
+from mirlink.core.messages import Parameter, counted
+from mirlink.core.results import Result
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.gnn import models
 from mirlink.gnn.eval import protocols
@@ -52,10 +55,23 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    summary: pd.DataFrame
+class Comparison(Result):
+    """The table has a row for each `model` and `protocol`, with each metric's mean and `_sd`."""
+
     pairs: pd.DataFrame
     """The test pairs' scores, for each `model`, `protocol` and `split`."""
+
+
+@dataclass(frozen=True)
+class HiddenDisease(Result):
+    """The table has a row for each hidden `mirna`, the best first.
+
+    `rank` is the first model's, and each other model has a column such as `popularity_rank`.
+    miRNAs with equal scores share their mean rank.
+    """
+
+    ranking: pd.DataFrame
+    """The same for every miRNA that was not left known for the disease, and whether `hidden`."""
 
 
 @memory_errors_explained()
@@ -88,44 +104,41 @@ def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Compar
                 }
                 rows.append(label | trial.metrics)
                 pairs.append(trial.pairs.assign(**label, split=seed))
-    return Comparison(summary(pd.DataFrame(rows)), pd.concat(pairs, ignore_index=True))
+    return Comparison(summary(pd.DataFrame(rows)), [], pd.concat(pairs, ignore_index=True))
 
 
+@memory_errors_explained()
 def hide_disease(
-    workspace: Workspace, data: Data, experiment: Experiment, name: str, share: float
-) -> pd.DataFrame:
-    """Hide what is known of a disease, retrain, and give each hidden miRNA's place in each list."""
+    workspace: Workspace, data: Data, experiment: Experiment, name: str, share: float = 1
+) -> HiddenDisease:
+    """Hide this share of a disease's miRNAs, for its subtypes too, train again, and rank for it."""
     recipes, device = experiment.recipes(), choose_device(experiment.device)
     benchmark = _benchmark(workspace, data)
     if benchmark.task != MIRNA_DISEASE:
-        raise InputError("--hide-disease needs miRNA-disease data.")
-    if data.dataset:
-        diseases, term = (
-            benchmark.graph.nodes["disease"],
-            workspace.resolver.resolve("disease", name).node,
-        )
-        found = (
-            [name] if name in diseases.index else diseases.index[diseases["term"] == term].tolist()
-        )
-        if not found:
-            raise InputError(
-                f"{data.dataset} has no disease {name!r}. Try `mirlink resolve` on it."
-            )
-        linked = benchmark.graph.edges[MIRNA_DISEASE]["tail"]
-        disease = max(found, key=lambda key: (linked == key).sum())
-    else:
-        disease = lookup.find(workspace, name, ["disease"]).id
+        raise InputError(Parameter("hide_disease"), " needs miRNA-disease data.")
+    nodes, disease = benchmark.graph.nodes, _disease_id(workspace, data, benchmark, name)
     split = protocols.hidden_node(benchmark, 0, disease, share)
-    log.info(
-        "Hiding %d miRNAs of %s", len(split.test), benchmark.graph.nodes["disease"]["name"][disease]
-    )
-    table = pd.DataFrame({"mirna": benchmark.graph.nodes["mirna"].index[sorted(split.test.heads)]})
+    tail = nodes["disease"].index.get_indexer(pd.Index([disease]))
+    candidates = ~split.seen.columns(tail)[:, 0]
+    ranking = pd.DataFrame({"mirna": nodes["mirna"].index})
+    ranking = ranking.assign(hidden=split.test.columns(tail)[:, 0])[candidates]
+    notes = [
+        f"Training went without {counted(len(split.known) - len(split.seen), 'miRNA link')} of "
+        f"{nodes['disease']['name'][disease]} and its subtypes. "
+        "Those of its parent diseases stayed."
+    ]
     for recipe in recipes:
-        standings = run_trial(recipe, split, benchmark.task, 0, device).standings
-        places = standings["above"] + (standings["tied"] + 1) / 2
+        log.info("Training %s", recipe.name)
+        scores = run_trial(recipe, split, benchmark.task, 0, device).scorer.columns(tail)[:, 0]
         column = "rank" if recipe is recipes[0] else f"{recipe.name}_rank"
-        table[column] = places
-    return table.sort_values("rank", ignore_index=True)
+        ranking[column] = rankdata(-scores[candidates])
+        ranks = ranking[column][ranking["hidden"]]
+        notes.append(
+            f"{recipe.name}: median rank {ranks.median():g}; {(ranks <= 50).sum()} in the top 50"
+        )
+    ranking = ranking.sort_values("rank", kind="stable", ignore_index=True)
+    table = ranking[ranking["hidden"]].drop(columns="hidden").reset_index(drop=True)
+    return HiddenDisease(table, notes, ranking)
 
 
 def save(comparison: Comparison, folder: Path) -> None:
@@ -144,5 +157,25 @@ def _benchmark(workspace: Workspace, data: Data) -> Benchmark:
     if data.dataset:
         return catalogue.benchmark(data.dataset, workspace.data, workspace.resolver, data.edited)
     if data.edited:
-        raise InputError("--from needs --dataset, to say what the folder is a copy of.")
+        raise InputError(
+            Parameter("edited"),
+            " needs ",
+            Parameter("dataset"),
+            ", to say what the folder is a copy of.",
+        )
     return Benchmark(export.for_models(workspace), data.task)
+
+
+def _disease_id(workspace: Workspace, data: Data, benchmark: Benchmark, name: str) -> str:
+    """Find a disease by name. Of a dataset's twin names, take the one with the most links."""
+    if not data.dataset:
+        return lookup.find(workspace, name, ["disease"]).id
+    diseases = benchmark.graph.nodes["disease"]
+    if name in diseases.index:
+        return name
+    term = workspace.resolver.resolve("disease", name).node
+    found: list[str] = diseases.index[diseases["term"] == term].tolist()
+    if not found:
+        raise InputError(f"{data.dataset} has no disease {name!r}. Try `mirlink resolve` on it.")
+    linked = benchmark.graph.edges[MIRNA_DISEASE]["tail"]
+    return max(found, key=lambda key: (linked == key).sum())

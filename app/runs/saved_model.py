@@ -7,7 +7,7 @@ from mirlink.core.errors import NotReadyError
 from mirlink.gnn import models
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
-from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.graph import export
 from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace

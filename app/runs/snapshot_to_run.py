@@ -21,9 +21,10 @@ from mirlink.core.snapshot import Snapshot
 from mirlink.gnn import models
 from mirlink.gnn.eval import curves, gate, insight, protocols
 from mirlink.gnn.eval.trials import Trial, run_trial
+from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.score import attribution, calibration, ranking
-from mirlink.gnn.score.scoring import Scorer
 from mirlink.gnn.score.top_pairs import Shortlist
 from mirlink.gnn.train import distributed
 from mirlink.gnn.train.loop import choose_device, fit, memory_errors_explained
@@ -115,8 +116,8 @@ def learn(
         {"model": key, "protocol": protocol, **t.metrics} for key, t in trials.items()
     ]
 
-    log.info("Learning from all %s known links", f"{len(split.known):,}")
-    network = Network.of(graph, task, split.known, device, split.forward)
+    log.info("Learning from all %s known links", f"{len(graph.edges[task]):,}")
+    network = Network.of(graph, task, Links.of(graph, task), device, split.forward)
     scorer = Scorer(fit(recipe, network, seed, epochs=trial.fit.best_epoch).model, network)
 
     trained = Trained(name, recipe.name, "saved", pd.DataFrame(metrics), verdict)
@@ -132,7 +133,7 @@ def learn(
             calibration.recovery(t.standings, t.scorer.network.links).assign(model=key)
             for key, t in trials.items()
         )
-        heads, ranked = network.links.shape[0], len(network.links.contenders)
+        heads, ranked = network.links.shape[0], len(network.links.ranked_heads)
         record = RunRecord(
             run=name,
             task=task.name,

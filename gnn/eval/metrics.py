@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
-from mirlink.gnn.score.scoring import Scores
+from mirlink.gnn.models.scorer import Scores
 
 TOP = 20
 """The length of the list whose precision is reported."""

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Benchmark, Graph
 from mirlink.core.schema import IS_A
+from mirlink.gnn.graph import negatives
 from mirlink.gnn.graph.links import Links
-from mirlink.gnn.train import sampling
 
 MIN_LINKS = 50
 _VALIDATION = 0.1
@@ -30,7 +30,7 @@ class Split:
     test: Links
     known: Links
     """Every link of the data, dropped ones too. None of them is used as a negative in testing."""
-    negatives: sampling.Sampler = sampling.same_tail
+    sampler: negatives.Sampler = negatives.same_tail
     cut: int | None = None
     """In a temporal split, the PMID from which on everything is held out."""
 
@@ -57,12 +57,12 @@ def paper(benchmark: Benchmark, seed: int) -> Split:
     else:
         test = _some(np.ones(len(links), bool), round(benchmark.test_share * len(links)), random)
     validation = _some(~test, round(_VALIDATION * len(links)), random)
-    negatives = sampling.uniform if benchmark.uniform_negatives else sampling.same_tail
-    return replace(_split(benchmark.graph, links, validation, test), negatives=negatives)
+    sampler = negatives.uniform if benchmark.uniform_negatives else negatives.same_tail
+    return replace(_split(benchmark.graph, links, validation, test), sampler=sampler)
 
 
 def matched(benchmark: Benchmark, seed: int) -> Split:
-    return replace(paper(benchmark, seed), negatives=sampling.matched)
+    return replace(paper(benchmark, seed), sampler=negatives.matched)
 
 
 def temporal(benchmark: Benchmark, seed: int, undated: bool = True) -> Split:

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike, NDArray
 from mirlink.core.schema import Relation
 from mirlink.gnn.eval import metrics
 from mirlink.gnn.eval.protocols import Split
+from mirlink.gnn.graph import negatives
 from mirlink.gnn.graph.edges import Edges
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import Recipe
 from mirlink.gnn.models.counting import log_popularity
-from mirlink.gnn.score.scoring import Scorer, Scores, tail_prior
-from mirlink.gnn.train import sampling
+from mirlink.gnn.models.scorer import Scorer, Scores, tail_prior
 from mirlink.gnn.train.loop import Fit, fit
 
 MAX_RANKED_PAIRS = 4_000_000
@@ -64,7 +64,7 @@ def run_trial(
     twins &= not twins.all()
     standings["twin"] = _twins(network, seen, standings["head"], standings["tail"]) & twins.any()
     # A negative stands or falls with its positive. A tail linked to every head has none.
-    paired = ~split.known.is_full(split.test.tails) | (split.negatives is sampling.uniform)
+    paired = ~split.known.is_full(split.test.tails) | (split.sampler is negatives.uniform)
     if twins.any():
         honest = standings[~standings["twin"]]
         without = metrics.separation(positive[~twins], negative[~twins[paired]], threshold)
@@ -93,13 +93,13 @@ def summary(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _contrast(
     scorer: Scorer, split: Split, links: Links, known: Links, seed: int
-) -> tuple[sampling.Pairs, Scores, Scores]:
+) -> tuple[negatives.Pairs, Scores, Scores]:
     """The protocol's negatives, which are the same for every model, and both sets of scores."""
     visible = scorer.network.links
-    heads, tails = split.negatives(links, known, visible, np.random.default_rng([seed, 2]))
+    heads, tails = split.sampler(links, known, visible, np.random.default_rng([seed, 2]))
     all_tails = np.r_[links.tails, tails]
     scores = scorer.pairs(np.r_[links.heads, heads], all_tails)
-    if split.negatives is sampling.uniform:
+    if split.sampler is negatives.uniform:
         scores = scores + tail_prior(visible)[all_tails]
     return (heads, tails), scores[: len(links)], scores[len(links) :]
 

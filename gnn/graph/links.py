@@ -88,9 +88,9 @@ class Links:
         return np.asarray(self.tail_degrees[tails] >= self.shape[0] - self.symmetric)
 
     @cached_property
-    def contenders(self) -> Indices:
+    def ranked_heads(self) -> Indices:
         """The heads that every tail is ranked among: all, unless the graph is very large."""
-        return best_studied(self.head_degrees, limits.contenders(*self.shape))
+        return best_studied(self.head_degrees, limits.ranked_heads(*self.shape))
 
     def columns(self, tails: Indices, heads: Indices | None = None) -> NDArray[np.bool_]:
         """[heads, these tails], true where linked."""

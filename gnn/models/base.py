@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from mirlink.core.errors import InputError
+from mirlink.gnn.graph import negatives
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.sparse import pick, positions
-from mirlink.gnn.train import sampling
 
 _VALIDATION_NEGATIVES = 8
 _GRID_TAILS = 200
@@ -74,7 +74,7 @@ class Contrast(NamedTuple):
     def draw(
         cls, network: Network, links: Links, known: Links, ratio: int, random: np.random.Generator
     ) -> "Contrast":
-        heads, tails = sampling.for_tails(links.tails.repeat(ratio), known, random)
+        heads, tails = negatives.for_tails(links.tails.repeat(ratio), known, random)
         ends = np.r_[links.heads, heads], np.r_[links.tails, tails]
         return cls(network.tensor(ends[0]), network.tensor(ends[1]), len(links))
 

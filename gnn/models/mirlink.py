@@ -172,7 +172,7 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
 
     def grid(self, network: Network, state: Encoding, heads: Tensor, tails: Tensor) -> Tensor:
         """Scaled so that a tail's open contenders share the chance that their links would have."""
-        links, contenders = network.visible, network.tensor(network.links.contenders)
+        links, contenders = network.visible, network.tensor(network.links.ranked_heads)
         scored = torch.cat([heads, contenders]).unique()
         logits = self._all_logits(state, scored, tails)
         linked = Block(state.likeness.evidence, scored, tails).linked.T > 0
@@ -226,7 +226,7 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
 
     def merit(self, network: Network, state: Encoding, validation: Links) -> float:
         """Minus the loss, over all heads: a link does not compete with its tail's other links."""
-        tails, contenders = np.unique(validation.tails), network.links.contenders
+        tails, contenders = np.unique(validation.tails), network.links.ranked_heads
         if len(contenders) < network.links.shape[0]:
             tails = tails[:: max(len(tails) // rivals.SAMPLED_TAILS, 1)]
         asked = validation[np.isin(validation.tails, tails)]

@@ -12,7 +12,7 @@ from mirlink.gnn.graph import walks
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Hop, Network
 from mirlink.gnn.graph.pyg import Indices
-from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.models.scorer import Scorer
 
 PERMUTATIONS = 5
 _NULL_PAIRS = 30_000_000
@@ -29,7 +29,7 @@ def metapath_weights(scorer: Scorer, seed: int) -> dict[str, float]:
     network, paths = scorer.network, walks.explaining(scorer.network)
     linked = np.flatnonzero(network.links.tail_degrees)
     tails = np.sort(np.random.default_rng([seed, 5]).permutation(linked)[:_SAMPLED_TAILS])
-    heads = network.links.contenders
+    heads = network.links.ranked_heads
     logits = np.hstack([scorer.columns(block, heads) for block in scorer.blocks(tails, heads)])
     counts = (walks.weighted_counts(network, path, network.tensor(tails)) for path in paths)
     strengths = [dwpc.strength(table.to_scipy()[heads].toarray()) for table in counts]

@@ -13,7 +13,7 @@ from mirlink.gnn.eval import metrics
 from mirlink.gnn.eval.protocols import Split
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.pyg import Indices
-from mirlink.gnn.score.scoring import Scorer, Scores, tail_prior
+from mirlink.gnn.models.scorer import Scorer, Scores, tail_prior
 
 LIST_LENGTHS = (10, 20, 50)
 _STUDIED = pd.DataFrame(
@@ -37,7 +37,7 @@ class Calibration:
         """Weighted logistic regression on whole columns, of tails with and without test links."""
         random, seen = np.random.default_rng([seed, 4]), scorer.network.links
         features, labels, weights = [], [], []
-        heads = seen.contenders
+        heads = seen.ranked_heads
         for group in map(
             np.flatnonzero, (split.test.tail_degrees > 0, split.test.tail_degrees == 0)
         ):

@@ -12,8 +12,8 @@ from mirlink.gnn.graph.links import adjacency, best_studied
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.graph.pyg import Indices
 from mirlink.gnn.models.counting import log_popularity
+from mirlink.gnn.models.scorer import Scorer, Scores
 from mirlink.gnn.score.calibration import Calibration
-from mirlink.gnn.score.scoring import Scorer, Scores
 from mirlink.gnn.train import distributed
 
 NOVELTY = ("known for subtype", "known for parent", "known in family", "novel")
@@ -71,11 +71,11 @@ def _blocks(scorer: Scorer) -> Iterator[tuple[Indices, Indices, int]]:
     links = scorer.network.links
     all_heads, all_tails = map(np.arange, links.shape)
     whole = all_tails
-    if len(links.contenders) < len(all_heads):
+    if len(links.ranked_heads) < len(all_heads):
         whole = best_studied(links.tail_degrees, max(limits.ALL_PAIRS // 6 // len(all_heads), 1))
     yield from ((all_heads, tails, len(all_heads)) for tails in scorer.blocks(whole))
-    for tails in scorer.blocks(np.setdiff1d(all_tails, whole), links.contenders):
-        yield links.contenders, tails, limits.KEPT_PLACES
+    for tails in scorer.blocks(np.setdiff1d(all_tails, whole), links.ranked_heads):
+        yield links.ranked_heads, tails, limits.KEPT_PLACES
 
 
 def _popularity_ranks(degrees: Indices, known: NDArray[np.bool_]) -> NDArray[np.int32]:

@@ -1,1 +1,1 @@
-"""The training loop, its negative samples, and sharing it among processes."""
+"""The training loop, and sharing it among processes."""

@@ -18,8 +18,8 @@ from mirlink.gnn.eval import insight, protocols
 from mirlink.gnn.eval.trials import run_trial
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.layers import largest
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.score import attribution
-from mirlink.gnn.score.scoring import Scorer
 from mirlink.gnn.sparse import Sparse
 from mirlink.gnn.train.loop import choose_device, fit, memory_errors_explained
 from mirlink.loaders.datasets import example

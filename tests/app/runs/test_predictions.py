@@ -90,7 +90,7 @@ def test_diseases_with_no_link_share_a_budget_of_edges():
 def test_a_very_large_graph_is_ranked_among_its_best_studied_heads(live, monkeypatch):
     monkeypatch.setattr(limits, "ALL_PAIRS", 6000)
     monkeypatch.setattr(limits, "KEPT_PLACES", 25)
-    monkeypatch.setattr(limits, "_LEAST_CONTENDERS", 1)
+    monkeypatch.setattr(limits, "_LEAST_RANKED_HEADS", 1)
     run = saved_runs.named(
         live,
         train_and_publish.train(live, train_and_publish.TrainOptions(model="mirlink:epochs=3")).run,

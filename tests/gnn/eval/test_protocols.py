@@ -13,9 +13,8 @@ from mirlink.core.errors import InputError
 from mirlink.core.graph import Benchmark
 from mirlink.core.schema import IS_A, MIRNA_DISEASE, RELATIONS
 from mirlink.gnn.eval import metrics, protocols
-from mirlink.gnn.graph import profiles, similarity
+from mirlink.gnn.graph import negatives, profiles, similarity
 from mirlink.gnn.graph.links import Links
-from mirlink.gnn.train import sampling
 from mirlink.loaders.datasets import circrna_drug
 from mirlink.loaders.vocabularies.attributes import annotate
 
@@ -50,7 +49,7 @@ def test_the_parts_are_disjoint_and_negatives_are_unknown(protocol, benchmark):
     parts = [pairs(links) for links in (split.train, split.validation, split.test)]
     assert all(parts)
     assert sum(map(len, parts)) == len(set.union(*parts))
-    heads, tails = split.negatives(split.test, split.known, split.train, np.random.default_rng(0))
+    heads, tails = split.sampler(split.test, split.known, split.train, np.random.default_rng(0))
     assert not set(zip(heads, tails, strict=True)) & pairs(Links.of(benchmark.graph, MIRNA_DISEASE))
     assert tails.tolist() == split.test.tails.tolist()
 
@@ -70,7 +69,7 @@ def test_matched_negatives_are_near_in_degree(benchmark):
         heads, _ = sampler(split.test, split.known, split.train, random)
         return np.abs(degrees[heads] - degrees[split.test.heads]).mean()
 
-    assert gap(sampling.matched) < gap(sampling.same_tail) / 2
+    assert gap(negatives.matched) < gap(negatives.same_tail) / 2
 
 
 @pytest.mark.parametrize("undated", [True, False])

@@ -12,7 +12,7 @@ from mirlink.gnn.graph import similarity
 from mirlink.gnn.models import rivals
 from mirlink.gnn.models.evidence import Block, Evidence
 from mirlink.gnn.models.likeness import ridge_weights
-from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.train.loop import fit
 
 from support.graphs import random_graph, whole_network

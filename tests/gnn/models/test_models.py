@@ -15,7 +15,7 @@ from mirlink.gnn import models
 from mirlink.gnn.eval import metrics, protocols
 from mirlink.gnn.eval.trials import run_trial
 from mirlink.gnn.graph.network import Network
-from mirlink.gnn.score.scoring import Scorer
+from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.train.loop import fit
 from mirlink.loaders.datasets import example
 from mirlink.loaders.vocabularies.attributes import annotate
