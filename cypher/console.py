@@ -23,7 +23,8 @@ _READING_OPERATOR = re.compile(
           |ShortestPath|Sort|Top|Top1WithTies|Limit|Union)
       | Anti|Apply|Argument|AssertSame\w+|CacheProperties|CartesianProduct|Eager|EmptyResult
       | EmptyRow|Filter|NullifyMetadata|Optional|ProduceResults|ProjectEndpoints|Projection|Repeat
-      | RollUpApply|Skip|Triadic\w+|Unwind|ConditionalApply|AntiConditionalApply""",
+      | RollUpApply|Skip|Triadic\w+|Unwind|ConditionalApply|AntiConditionalApply
+      | Dynamic\w*(Label|Type)\w*Lookup""",
     re.VERBOSE,
 )
 _PROCEDURES = ("db.labels", "db.relationshipTypes", "db.propertyKeys", "db.schema.visualization")
