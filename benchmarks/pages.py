@@ -1,5 +1,6 @@
 """The dashboard, over HTTP from the real `mirlink serve`, as the browser asks for its data."""
 
+import os
 import re
 import subprocess
 import threading
@@ -20,8 +21,9 @@ USERS = 20
 
 
 class Client:
-    def __init__(self, site: str) -> None:
-        self.site = site
+    def __init__(self, printed_address: str) -> None:
+        self.site, _, token = printed_address.partition("/?token=")
+        self.auth = ("", token or os.environ["MIRLINK_DASHBOARD_PASSWORD"])
 
     def page(self, view: str) -> None:
         outputs = [("page", "children"), ("menu", "children"), ("title", "data")]
@@ -43,7 +45,7 @@ class Client:
                 {"id": key, "property": name, "value": value} for key, name, value in inputs
             ],
         }
-        answer = requests.post(f"{self.site}/_dash-update-component", json=body)
+        answer = requests.post(f"{self.site}/_dash-update-component", json=body, auth=self.auth)
         answer.raise_for_status()
         return answer.text
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from waitress.server import create_server
 
 from mirlink.core.errors import InputError, MirlinkError
+from mirlink.core.messages import Parameter
 from mirlink.core.schema import LABELS, task_of
 from mirlink.dashboard import access
 from mirlink.dashboard.app import build, create_app
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False) -> None:
     site = create_app(workspace).server
     add_routes(site, workspace)
-    access.guard(site, host)
+    entrance = access.guard(site, host)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     try:
         server = create_server(
@@ -32,7 +33,9 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"Cannot listen on {host}, port {port} ({error}). If the port is in use, choose "
-            "another: `mirlink serve --port 8051`."
+            "another, as in ",
+            Parameter("port", 8051),
+            ".",
         ) from error
     with suppress(MirlinkError):  # The pages say what is wrong, and recover when it is mended.
         _warm_up(workspace)
@@ -40,9 +43,10 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
         worker.start(workspace)
     port = getattr(server, "effective_port", port)
     log.info(
-        "The dashboard is at http://%s:%s (Ctrl-C stops it)",
+        "The dashboard is at http://%s:%s%s (Ctrl-C stops it)",
         f"[{host}]" if ":" in host else host,
         port,
+        entrance,
     )
     server.run()
 

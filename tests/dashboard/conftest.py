@@ -4,6 +4,7 @@ import shutil
 
 import pandas as pd
 import pytest
+import requests
 from playwright.sync_api import sync_playwright
 
 from mirlink.ingest import loading
@@ -45,9 +46,24 @@ def example_workspace(shared_workspace, runs):
 
 
 @pytest.fixture(scope="session")
-def site(cli):
+def entrance(cli):
+    """The address that `serve` prints, with its token."""
     with serving(cli) as address:
         yield address
+
+
+@pytest.fixture(scope="session")
+def site(entrance):
+    """The dashboard's address, to which a path can be added."""
+    return entrance.partition("/?")[0]
+
+
+@pytest.fixture(scope="session")
+def client(entrance):
+    """An HTTP client that has the dashboard's cookie."""
+    with requests.Session() as session:
+        session.get(entrance).raise_for_status()
+        yield session
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +74,7 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, site, runs):
+def page(browser, entrance, site, runs):
     """Fails on a console error, a dialog, or a request that leaves this machine."""
     page, faults = browser.new_page(base_url=site), []
     local = ("http://127.0.0.1:", "data:", "blob:")
@@ -67,6 +83,7 @@ def page(browser, site, runs):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: faults.append(dialog))
     page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+    page.request.get(entrance)
     yield page
     page.close()
     assert faults == []

@@ -1,19 +1,75 @@
 """Who may reach the dashboard."""
 
 import socket
+from itertools import product
+from urllib.parse import urljoin, urlsplit
 
 import requests
+from playwright.sync_api import expect
 
 from support.browser import serving
 
+ROUTES = [
+    ("GET", "/"),
+    ("GET", "/node?id=example-disease-3"),
+    ("GET", "/download/schema.svg"),
+    ("GET", "/assets/site.js"),
+    ("GET", "/_dash-layout"),
+    ("GET", "/_dash-dependencies"),
+    ("GET", "/api/v1/openapi.json"),
+    ("POST", "/_dash-update-component"),
+    ("POST", "/upload?name=edges.csv"),
+    ("POST", "/do/retrain"),
+]
 
-def test_other_hosts_and_origins_are_refused(site):
-    assert requests.get(site, headers={"Host": "rebound.example"}).status_code == 400
+
+def test_every_route_needs_the_token(site, entrance):
+    wrong = entrance.rpartition("=")[2][::-1]
+    cookie = f"mirlink-{urlsplit(site).port}"
+    attempts = [
+        {},
+        {"params": {"token": ""}},
+        {"params": {"token": wrong}},
+        {"params": {"token": "ß"}},
+        {"cookies": {cookie: wrong}},
+        {"auth": ("me", "")},
+    ]
+    for (method, path), given in product(ROUTES, attempts):
+        assert requests.request(method, site + path, **given).status_code == 401, (path, given)
+    assert requests.get(f"{site}/healthz").text == "ok"
+
+
+def test_a_script_gives_the_token_in_the_address_or_in_a_header(site, entrance):
+    token = entrance.rpartition("=")[2]
+    for given in (
+        {"params": {"token": token}},
+        {"headers": {"Authorization": f"Bearer {token}"}},
+        {"auth": ("anyone", token)},
+    ):
+        answer = requests.get(f"{site}/_dash-layout", allow_redirects=False, **given)
+        assert answer.status_code == 200
+
+
+def test_a_browser_gives_the_token_once_for_each_of_two_dashboards(browser, site, entrance, cli):
+    with browser.new_page() as page, serving(cli) as second:
+        assert page.goto(site).status == 401
+        expect(page.get_by_text("Open the whole address")).to_be_visible()
+        page.goto(entrance.replace("/?", "/cypher?query=RETURN+1&"))
+        assert page.url == f"{site}/cypher?query=RETURN+1"
+        assert page.goto(urljoin(second, "/")).status == 401
+        assert page.goto(second).status == 200
+        assert "token" not in page.url
+        assert page.evaluate("document.cookie") == ""
+        assert [page.goto(at).status for at in (site, urljoin(second, "/"))] == [200, 200]
+
+
+def test_other_hosts_and_origins_are_refused(site, client):
+    assert client.get(site, headers={"Host": "rebound.example"}).status_code == 400
     for path in ("/_dash-update-component", "/do/retrain", "/upload"):
-        refused = requests.post(site + path, headers={"Origin": "https://other.example"})
+        refused = client.post(site + path, headers={"Origin": "https://other.example"})
         assert refused.status_code == 403
     embedded = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "image"}
-    assert requests.get(f"{site}/download/schema.svg", headers=embedded).status_code == 403
+    assert client.get(f"{site}/download/schema.svg", headers=embedded).status_code == 403
 
 
 def test_a_password_is_asked_for(cli):
@@ -23,6 +79,7 @@ def test_a_password_is_asked_for(cli):
             requests.get(address, auth=auth).status_code
             for auth in (None, ("me", "wrong"), ("me", "open sesame"))
         ]
+    assert "token" not in address
     assert codes == [401, 401, 200]
 
 

@@ -1,7 +1,7 @@
 """What holds on every page."""
 
 import re
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urljoin
 
 import pandas as pd
 import psutil
@@ -55,7 +55,7 @@ def test_what_to_do_with_no_graph_no_run_or_no_database(page, tmp_path):
                 "load", tmp_path / "edges.csv", "--relation", "mirna-disease", "--as-published"
             )
             for path in ("/", "/models", "/node?id=d1", "/pair?a=m1&b=d1"):
-                page.goto(address + path)
+                page.goto(urljoin(address, path))
                 expect(
                     page.get_by_text(re.compile("No run is published|A known link"))
                 ).to_be_visible()

@@ -22,6 +22,7 @@ expect.set_options(timeout=PATIENCE)
 
 @contextmanager
 def serving(cli, **environment):
+    """Yields the address that `serve` prints, with its token."""
     with cli.running("serve", "--port", "0", **environment) as server:
         yield next(match[0] for line in server.stderr if (match := re.search(r"http://\S+", line)))
 
