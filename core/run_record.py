@@ -98,6 +98,9 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     recovery: list[Recovery]
     calibration: dict[str, float]
     metapath_weights: dict[str, float]
+    """From a linear fit to the run's scores, made after training. They order `explain`'s paths."""
+    metapath_r_squared: float | None = None
+    """How well that fit follows the scores. Runs of format 1 did not record it."""
     head_top: int
     """How many candidates of each miRNA are published as edges."""
     contenders: int | None

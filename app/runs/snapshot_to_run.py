@@ -134,6 +134,7 @@ def learn(
             for key, t in trials.items()
         )
         heads, ranked = network.links.shape[0], len(network.links.ranked_heads)
+        paths = attribution.fit_metapaths(scorer, seed)
         record = RunRecord(
             run=name,
             task=task.name,
@@ -150,7 +151,8 @@ def learn(
             gate=Gate(verdict.passed, verdict.reason),
             recovery=msgspec.json.decode(recovery.to_json(orient="records"), type=list[Recovery]),
             calibration=asdict(calibrated),
-            metapath_weights=attribution.metapath_weights(scorer, seed),
+            metapath_weights=paths.weights,
+            metapath_r_squared=paths.r_squared,
             head_top=head_top,
             contenders=ranked if ranked < heads else None,
             epochs=trial.fit.best_epoch,

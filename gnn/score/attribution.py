@@ -1,6 +1,7 @@
 """What explanations need from a run: each metapath's weight, and its DWPC by chance."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,13 +19,23 @@ PERMUTATIONS = 5
 _NULL_PAIRS = 30_000_000
 _SWAP_ROUNDS = 10
 _SAMPLED_TAILS = 150
+_FLAT = 0.01
+"""Centring leaves less than this share of the standard deviation of a ranking by degree."""
 
 
-def metapath_weights(scorer: Scorer, seed: int) -> dict[str, float]:
-    """How much the logit rises with each metapath's strength, for a given head and a given tail.
+class PathFit(NamedTuple):
+    """A linear fit of a model's logits to the strength of each metapath."""
 
-    This is a non-negative linear fit to the model's own scores, so it serves for any model. Taking
-    out each head's and each tail's mean keeps popularity from being credited to paths.
+    weights: dict[str, float]
+    r_squared: float | None
+    """The share of the logits' variance that the fit explains, once each head's and each tail's
+    mean is taken out. None if no variance is left, as with popularity itself."""
+
+
+def fit_metapaths(scorer: Scorer, seed: int) -> PathFit:
+    """Fit non-negative weights to a trained model's own scores, which serves for any model.
+
+    Taking out each head's and each tail's mean keeps popularity from being credited to paths.
     """
     network, paths = scorer.network, walks.explaining(scorer.network)
     linked = np.flatnonzero(network.links.tail_degrees)
@@ -38,8 +49,10 @@ def metapath_weights(scorer: Scorer, seed: int) -> dict[str, float]:
     for axis in (1, 2, 1, 2):
         tables -= tables.mean(axis=axis, keepdims=True)
     target, *features = (table.compressed() for table in tables)
-    weights, _ = nnls(np.stack(features, axis=1), target)
-    return dict(zip(map(str, paths), weights.tolist(), strict=True))
+    weights, residual = nnls(np.stack(features, axis=1), target)
+    varies = target.std() > _FLAT * logits.std()
+    r_squared = float(1 - residual**2 / (target @ target)) if varies else None
+    return PathFit(dict(zip(map(str, paths), weights.tolist(), strict=True)), r_squared)
 
 
 def null_distributions(network: Network, seed: int) -> pd.DataFrame:
