@@ -22,6 +22,7 @@ ATTRIBUTES = {
     "term": "the resolved id, which twin names share",
     "accession": "a miRNA's first miRBase accession",
     "sequence": "a miRNA's mature sequence",
+    "seeds": "the seeds (bases 2 to 8) of a miRNA's guide strands, separated by spaces",
     "family": "a miRNA's family",
     "umbrella": "the term of the family node that covers a miRNA (hsa-mir-200), else its own",
     "clusters": "the genomic clusters of a miRNA's loci, separated by spaces",

@@ -1,13 +1,18 @@
 """The one resolver, behind every loader, command and search box."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
+import pandas as pd
+
 from mirlink.core.names import mirna
+from mirlink.core.names.mirna import Member
+from mirlink.core.names.strands import Strands
 from mirlink.core.names.text import fold, tidy
 from mirlink.core.names.vocabulary import Vocabulary
 
@@ -22,6 +27,9 @@ _DATE = re.compile(
 _ABBREVIATED = re.compile(r"(?P<name>.+?) ?\((?P<short>[\w-]{2,8})\)")
 _UNMAPPED_ID = re.compile(r"ensg\d{11}(\.\d+)?|[opq]\d[a-z\d]{3}\d")
 """Ensembl genes and UniProt, which the name tables lack."""
+_WRITTEN_AS_MATURE = re.compile(r"(?!hp_|pr[ei]-).*(miR|let)")
+"""miRBase writes a hairpin `mir` and a mature strand `miR`."""
+_LATER_MIRGENEDB = "a MirGeneDB name of another release than 2.0"
 _MISSING = {"", "-", "--", ".", "?", "na", "n/a", "nan", "null", "none"}
 _SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!)")
 
@@ -29,6 +37,8 @@ _SPREADSHEET_ERROR = re.compile(r"#(n/a|name\?|ref!|value!|div/0!|num!|null!)")
 class Status(StrEnum):
     RESOLVED = "resolved"
     AMBIGUOUS = "ambiguous"
+    WITHDRAWN = "withdrawn"
+    """A miRNA that miRBase has removed, most often as a fragment of another RNA."""
     UNKNOWN = "unknown"
 
 
@@ -38,11 +48,16 @@ class Resolution:
     node: str | None
     """The id of the node that the name stands for in a graph, or None if it cannot have one.
 
-    A miRNA family and a name that no vocabulary has are not resolved, but have nodes of their own.
+    A miRNA family, a withdrawn miRNA and a name that no vocabulary has are not resolved, but have
+    nodes of their own.
     """
     candidates: tuple[str, ...] = ()
     reason: str = ""
     """Why it is not resolved."""
+    arm: str | None = None
+    """`5p` or `3p`, if the name means that strand of a miRNA and not the whole gene."""
+    mature: str | None = None
+    """miRBase's name for that strand, if it has exactly one."""
 
 
 class Resolver:
@@ -59,6 +74,67 @@ class Resolver:
     def overrides(self, kind: str, name: str) -> bool:
         return (kind, fold(name)) in self._overrides
 
+    @property
+    def matures(self) -> pd.DataFrame:
+        """The human mature miRNAs, with a row for each strand of each gene.
+
+        The columns are `mirna` (the gene's id), `arm`, `mature` (miRBase's name), `accession`,
+        `sequence`, `seed` (bases 2 to 8), `guide` (false for a known passenger strand), `hairpins`,
+        `in_mirgenedb` (whether MirGeneDB accepts one of those), and `mouse` and `mouse_sequence`
+        for the mouse's counterpart, if it has one. A gene has several rows for one arm where its
+        loci differ there.
+        """
+        return self._strands.table
+
+    def as_mature(self, name: str) -> Resolution:
+        """Resolve a name from a list of mature miRNAs, in which a name without an arm is a strand.
+
+        `hsa-miR-21` is then the 5p strand, as it was before miRBase named the arms. A hairpin's
+        name, `hsa-mir-21`, still means the whole gene.
+        """
+        return _merged(self.members(name, as_mature=True))
+
+    def members(self, name: str, as_mature: bool = False) -> tuple[Resolution, ...]:
+        """Resolve each miRNA of a name that may join several, such as `miR-29b-3p/29c-3p`.
+
+        Any other name gives one resolution. With `as_mature`, each is read as that method does.
+        """
+        name = self._meant("mirna", name)
+        as_mature = as_mature and bool(_WRITTEN_AS_MATURE.match(name))
+        if accessions := mirna.accessions(name):
+            found = [self._accession(accession) for accession in accessions]
+        elif genes := mirna.mirgenedb_members(name):
+            found = [self._mirgenedb_gene(gene) for gene in genes]
+        elif not (parts := mirna.parse(name)):
+            found = [self._by_vocabulary("mirna", name)]
+        elif parts.species != "hsa" or not parts.members:
+            found = [
+                _no_node("not readable as one miRNA" if parts.species == "hsa" else "not human")
+            ]
+        else:
+            found = [self._member(member, as_mature) for member in parts.members]
+            if parts.is_group and len(parts.stems) == 1 and not found[0].candidates:
+                reason = "a group named after one member"
+                found = [Resolution(Status.AMBIGUOUS, None, (str(found[0].node),), reason)]
+        return tuple(dict.fromkeys(found))
+
+    def renamed_paralogues(self, names: Collection[str]) -> list[str]:
+        """The names of a list that must not be resolved, as it follows another MirGeneDB release.
+
+        Releases after 2.0 letter some paralogues differently. So if one name is unknown to 2.0, the
+        other paralogues of its family may mean other genes than they did.
+        """
+        families: dict[str, list[str]] = defaultdict(list)
+        for name in names:
+            if family := re.match(r"(?i)hsa-(mir|let)-\d+(?=-p\d)", name):
+                families[fold(family[0])].append(name)
+        return [
+            name
+            for family in families.values()
+            if any(m.reason == _LATER_MIRGENEDB for name in family for m in self.members(name))
+            for name in family
+        ]
+
     def properties(self, kind: str, name: str) -> dict[str, Any]:
         """The properties of the node that a name stands for."""
         found = self.resolve(kind, name)
@@ -69,29 +145,34 @@ class Resolver:
             return family | {"synonyms": [], "status": "family"}
         written = tidy(self._meant(kind, name))
         shown = found.node if kind == "mirna" and mirna.parse(written) else written
-        return {"name": shown, "synonyms": [], "status": "unresolved"}
+        status = "withdrawn" if found.status is Status.WITHDRAWN else "unresolved"
+        return {"name": shown, "synonyms": [], "status": status}
+
+    @cached_property
+    def _strands(self) -> Strands:
+        return Strands(self.vocabulary("mature"))
 
     def _meant(self, kind: str, name: str) -> str:
         return self._overrides.get((kind, fold(name)), name)
 
     def _resolve(self, kind: str, name: str) -> Resolution:
-        name = self._meant(kind, name)
+        if kind == "mirna":
+            return _merged(self.members(name))
+        return self._by_vocabulary(kind, self._meant(kind, name))
+
+    def _by_vocabulary(self, kind: str, name: str) -> Resolution:
         if fault := flaw(name):
-            return Resolution(Status.UNKNOWN, None, reason=fault)
-        if kind == "mirna" and (parts := mirna.parse(name)):
-            return self._mirna(name, parts)
+            return _no_node(fault)
         folded = fold(name)
         if ids := self.vocabulary(kind).match(folded) or self._with_abbreviation(kind, folded):
             return _outcome(ids)
         if re.match(r"(mmu|rno)[_-]circ|ens(mus|rno)[gtp]\d|nonmmu[gt]\d", folded):
-            return Resolution(Status.UNKNOWN, None, reason="not human")
-        if kind == "mirna" and re.fullmatch(r"mi(mat)?\d{7}", folded):
-            return Resolution(Status.UNKNOWN, None, reason="not a current human miRBase accession")
+            return _no_node("not human")
         if kind in ("mrna", "protein") and _UNMAPPED_ID.fullmatch(folded):
-            return Resolution(Status.UNKNOWN, None, reason="an id that needs its gene symbol")
+            return _no_node("an id that needs its gene symbol")
         if re.fullmatch(r"[\d.,]+(e\+?\d+)?", folded):
             reason = "a number that is no known id; a spreadsheet may have made it of a name"
-            return Resolution(Status.UNKNOWN, None, reason=reason)
+            return _no_node(reason)
         if kind in GENE_TYPES:
             return _own_node(
                 re.sub(r"^((?:[NX][MR]_|ENS.|NONHSA.)\d+)\.\d+$", r"\1", folded.upper())
@@ -112,23 +193,39 @@ class Resolver:
         )
         return ids if repeats else []
 
-    def _mirna(self, name: str, parts: mirna.MirnaName) -> Resolution:
-        if parts.species != "hsa":
-            return Resolution(Status.UNKNOWN, None, reason="not human")
-        if not parts.stems:
-            return Resolution(Status.UNKNOWN, None, reason="not readable as one miRNA")
-        vocabulary = self.vocabulary("mirna")
-        ids = [term for stem in parts.stems for term in vocabulary.match(stem) or [stem]]
-        if len(parts.stems) > 1:
-            return _outcome(list(dict.fromkeys(ids)))
-        [stem] = parts.stems
-        if parts.is_group and len(ids) == 1:
-            return Resolution(Status.AMBIGUOUS, None, tuple(ids), "a group named after one member")
-        if not vocabulary.match(stem):
-            return _own_node(stem)
-        if len(ids) > 1 and stem[-1].isdigit():
-            return Resolution(Status.AMBIGUOUS, stem, tuple(ids), "a family of miRNAs")
-        return _outcome(ids)
+    def _accession(self, accession: str) -> Resolution:
+        if genes := self.vocabulary("mirna").match(accession):
+            return self._with_strand(_outcome(genes), Member(accession))
+        if stems := self.vocabulary("withdrawn").match(accession):
+            return self._gene(stems[0])
+        return _no_node("not a current human miRBase accession")
+
+    def _mirgenedb_gene(self, member: Member) -> Resolution:
+        stem = member.stem.removeprefix(mirna.MIRGENEDB)
+        if genes := self.vocabulary("mirna").match(member.stem):
+            return self._with_strand(_outcome(genes), member) if member.arm else _outcome(genes)
+        if re.fullmatch(r"hsa-(mir|let)-\d+", stem):
+            return self._member(member._replace(stem=stem), as_mature=False)
+        return _no_node(_LATER_MIRGENEDB)
+
+    def _member(self, member: Member, as_mature: bool) -> Resolution:
+        found = self._gene(member.stem)
+        if as_mature and len(strands := self._strands.named(member)) == 1:
+            found = _outcome([strands[0].mirna])  # `hsa-miR-146` was today's miR-146a-5p.
+        return self._with_strand(found, member) if member.arm or member.star or as_mature else found
+
+    def _gene(self, stem: str) -> Resolution:
+        genes = self.vocabulary("mirna").match(stem)
+        if len(genes) > 1 and stem[-1].isdigit():
+            return Resolution(Status.AMBIGUOUS, stem, tuple(genes), "a family of miRNAs")
+        if not genes and self.vocabulary("withdrawn").match(stem):
+            return Resolution(Status.WITHDRAWN, stem, reason="withdrawn from miRBase")
+        return _outcome(genes) if genes else _own_node(stem)
+
+    def _with_strand(self, found: Resolution, member: Member) -> Resolution:
+        arm = self._strands.arm_of(member)
+        mature = self._strands.mature_of(member, found.node, arm) if found.node and arm else None
+        return replace(found, arm=arm, mature=mature)
 
 
 def flaw(name: str) -> str:
@@ -145,6 +242,22 @@ def _outcome(ids: list[str]) -> Resolution:
     if len(ids) == 1:
         return Resolution(Status.RESOLVED, ids[0])
     return Resolution(Status.AMBIGUOUS, None, tuple(ids), "ambiguous")
+
+
+def _merged(members: tuple[Resolution, ...]) -> Resolution:
+    """One answer for a name's miRNAs: their gene if they share it, and their arm if they do."""
+    first, *others = members
+    if not others:
+        return first
+    arm = first.arm if all(other.arm == first.arm for other in others) else None
+    if all((other.node, other.candidates) == (first.node, first.candidates) for other in others):
+        return replace(first, arm=arm, mature=None)
+    genes = dict.fromkeys(g for m in members for g in m.candidates or (m.node,) if g)
+    return Resolution(Status.AMBIGUOUS, None, tuple(genes), "ambiguous", arm)
+
+
+def _no_node(reason: str) -> Resolution:
+    return Resolution(Status.UNKNOWN, None, reason=reason)
 
 
 def _own_node(key: str) -> Resolution:

@@ -10,7 +10,10 @@ from mirlink.core.graph import Graph
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.schema import IS_A
 
-_COLUMNS = {"mirna": ["accession", "sequence", "family", "clusters"], "disease": ["description"]}
+_COLUMNS = {
+    "mirna": ["accession", "sequence", "family", "clusters"],
+    "disease": ["description"],
+}
 
 
 def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
@@ -29,6 +32,12 @@ def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
             stems = nodes["mirna"]["term"]
             covering = {m: s for s in stems for m in resolver.resolve("mirna", s).candidates}
             nodes["mirna"]["umbrella"] = stems.map(lambda stem: covering.get(stem, stem))
+            seeds = resolver.vocabulary("mirna").terms["seeds"]
+            members = (resolver.resolve("mirna", stem).candidates or (stem,) for stem in stems)
+            nodes["mirna"]["seeds"] = [
+                " ".join(sorted({seed for gene in genes for seed in seeds.get(gene, "").split()}))
+                for genes in members
+            ]
     if "disease" in nodes:
         term_of = nodes["disease"]["term"].to_dict()
         if IS_A in graph.edges:
