@@ -12,16 +12,10 @@ from mirlink.core.names.resolver import flaw
 from mirlink.core.names.text import fold
 from mirlink.core.reports import Origin
 from mirlink.core.schema import spelled
-from mirlink.loaders.edges.claims import (
-    Claim,
-    Claims,
-    denial,
-    other_species,
-    pmids,
-    unreadable_pmids,
-)
+from mirlink.loaders.edges.claims import Claim, Claims
 from mirlink.loaders.tables import body, headings
 from mirlink.loaders.tables.body import LETTER, Body, is_comment
+from mirlink.loaders.tables.cells import denial, other_species, pmids, unreadable_pmids
 from mirlink.loaders.tables.reader import Row, Table
 
 _SAMPLE_ROWS = 300
@@ -42,7 +36,7 @@ class Layout:
 
 def claims(table: Table, origin: Origin, layout: Layout, recognise: Recogniser) -> Claims:
     kinds = origin.relation.head, origin.relation.tail
-    found = body.find(
+    found = body.of_pairs(
         table, layout.header, partial(_is_edge, kinds, recognise), layout.columns or ()
     )
     sheet = _Sheet(found, kinds, recognise)

@@ -15,8 +15,7 @@ from mirlink.core.names.text import one_line
 from mirlink.core.reports import Contribution, Origin, Pair, Report
 from mirlink.core.schema import Relation, spelled
 from mirlink.loaders.edges.claims import Claims
-
-MAX_NAME_LENGTH = 500
+from mirlink.loaders.tables.reader import MAX_NAME_LENGTH
 
 NodeLists = Mapping[str, Mapping[str, Sequence[str]]]
 """By source and node type, the names that a source lists apart from its edges."""

@@ -6,16 +6,10 @@ from dataclasses import dataclass
 
 from mirlink.core.reports import Origin
 from mirlink.core.schema import RELATIONS, Relation
-from mirlink.loaders.edges.claims import (
-    Claim,
-    Claims,
-    denial,
-    other_species,
-    pmids,
-    unreadable_pmids,
-)
-from mirlink.loaders.tables.body import TITLE_ROWS, Body
-from mirlink.loaders.tables.headings import squeezed
+from mirlink.loaders.edges.claims import Claim, Claims
+from mirlink.loaders.tables.body import Body, header_with
+from mirlink.loaders.tables.cells import denial, other_species, pmids, unreadable_pmids
+from mirlink.loaders.tables.headings import fits
 from mirlink.loaders.tables.reader import Row, Table
 
 Cells = Mapping[str, str]
@@ -113,24 +107,23 @@ SOURCES = {_CIRC2DISEASE, *(provider.source for provider in PROVIDERS)}
 
 def recognise(table: Table) -> Claims | None:
     """The table's claims, if it is in a provider's format."""
-    for header in table.rows[:TITLE_ROWS]:
-        for provider in PROVIDERS:
-            if provider.columns.keys() <= _positions(provider, header).keys():
-                body = Body.below(table, header)
-                positions = _positions(provider, body.header or header)
-                body.require_whole_names([positions["head"], positions["tail"]])
-                claims = [_claim(provider, positions, row) for row in body.rows]
-                origin = Origin(provider.source, provider.relation, str(table.path))
-                return Claims(origin, claims, notices=unreadable_pmids(body, positions.get("pmid")))
+    for provider in PROVIDERS:
+        if header := header_with(table, provider.columns.values()):
+            body = Body.below(table, header)
+            positions = _positions(provider, body.header or header)
+            body.require_whole_names([positions["head"], positions["tail"]])
+            claims = [_claim(provider, positions, row) for row in body.rows]
+            origin = Origin(provider.source, provider.relation, str(table.path))
+            return Claims(origin, claims, notices=unreadable_pmids(body, positions.get("pmid")))
     return _circ2disease(table)
 
 
 def _positions(provider: Provider, header: Row) -> dict[str, int]:
     return {
         field: position
-        for position, text in enumerate(map(squeezed, header.cells))
+        for position, text in enumerate(header.cells)
         for field, pattern in {**_OPTIONAL, **provider.columns}.items()
-        if re.fullmatch(pattern, text)
+        if fits(pattern, text)
     }
 
 

@@ -1,13 +1,19 @@
-"""Where a table's rows of data start, below any title and header."""
+"""Where a table's rows of data start, below any title and header.
+
+Every reader finds its header here: with `header_with` if its format has fixed headings, and
+otherwise with `header_above`, from what a row of its data looks like.
+"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
 from mirlink.core.names.resolver import flaw
 from mirlink.loaders.tables import headings
+from mirlink.loaders.tables.numbers import is_number
 from mirlink.loaders.tables.reader import Row, Table
 
 TITLE_ROWS = 50
@@ -18,13 +24,17 @@ _PROSE = re.compile(r" [^\W\d].*\S")
 
 @dataclass(frozen=True)
 class Body:
+    """A table's header, if it has one, and its rows of data."""
+
     table: Table
     header: Row | None
     rows: list[Row]
 
     @classmethod
-    def below(cls, table: Table, header: Row) -> Self:
-        """The header's repeats, as in files that were joined, are no rows."""
+    def below(cls, table: Table, header: Row | None) -> Self:
+        """The rows below the header, without the repeats of it that joined files have."""
+        if header is None:
+            return cls(table, None, table.rows)
         rows = [row for row in table.rows if row.line > header.line and row.cells != header.cells]
         if not rows:
             raise InputError(f"{table.path} has a header, but no rows below it.")
@@ -33,6 +43,14 @@ class Body:
         if wider and all(row.cell(0).isdigit() for row in rows):
             header = Row(header.line, ["", *header.cells])
         return cls(table, header, rows)
+
+    def heading(self, column: int) -> str:
+        return self.header.cell(column) if self.header else ""
+
+    def headed(self, pattern: str | re.Pattern[str]) -> list[int]:
+        """The columns whose heading fits the pattern, in the sense of `headings.fits`."""
+        cells = self.header.cells if self.header else []
+        return [column for column, cell in enumerate(cells) if headings.fits(pattern, cell)]
 
     def require_whole_names(self, columns: Sequence[int]) -> None:
         """Refuse a row in which a separator has cut a name in two, or a quote has joined lines."""
@@ -72,41 +90,94 @@ class Body:
 
 
 def is_comment(row: Row) -> bool:
+    """Whether the row starts with `#`, as tools' remarks do, or with `!`, as GEO's do."""
     first = row.cells[0]
-    return first.startswith("#") and not first[1:2].isdecimal() and not flaw(first)
+    return first.startswith(("#", "!")) and not first[1:2].isdecimal() and not flaw(first)
 
 
-def find(
-    table: Table, has_header: bool | None, is_edge: Callable[[Row], bool], named: Sequence[str]
+def _top(table: Table) -> list[Row]:
+    """The rows in which a header can stand. Any number of comments may come before it."""
+    plain = (place for place, row in enumerate(table.rows) if not is_comment(row))
+    return table.rows[: next(plain, 0) + TITLE_ROWS]
+
+
+def header_with(table: Table, patterns: Iterable[str | re.Pattern[str]]) -> Row | None:
+    """The first row that has a heading for each pattern, in the sense of `headings.fits`."""
+    wanted = list(patterns)
+    for row in _top(table):
+        if all(any(headings.fits(pattern, cell) for cell in row.cells) for pattern in wanted):
+            return row
+    return None
+
+
+def header_above(
+    table: Table,
+    is_data: Callable[[Row], object],
+    is_heading: Callable[[str], object] = headings.is_heading,
+) -> Row | None:
+    """The row most like a header above the first row of data, if any is wide enough to be one.
+
+    It is the one with the most known headings, and then with the most different words. Pass
+    `headings.none` for a matrix, whose headings are the names of its samples.
+    """
+    first = next((row for row in table.rows if not is_comment(row) and is_data(row)), None)
+    above = [row for row in table.rows if row.line < first.line] if first else _top(table)
+    width = len(first.cells) if first else 1
+
+    def rank(row: Row) -> tuple[int, int, bool]:
+        words = {cell.strip() for cell in row.cells if cell.strip() and not is_number(cell)}
+        known = [word for word in words if is_heading(word) and not headings.is_also_a_name(word)]
+        return len(known), len(words), not is_comment(row)
+
+    # R writes no heading above its rows' names, and a last column of remarks may have none either.
+    wide = [
+        row
+        for row in above
+        if len(row.cells) >= min(width, 2) and (rank(row)[0] or len(row.cells) >= width - 1)
+    ]
+    return max(wide, key=rank, default=None)
+
+
+def of_pairs(
+    table: Table, has_header: bool | None, is_pair: Callable[[Row], bool], named: Sequence[str]
 ) -> Body:
-    """`is_edge` tells a row that is beyond doubt one; `named` are headings that the user gave."""
+    """The body of a table of pairs, in which a first row of new names must not pass for a header.
+
+    `is_pair` tells a row that is one beyond doubt; `named` are headings that the user gave.
+    """
     wide = [row for row in table.rows if any(map(str.strip, row.cells[:-1]))]
     if not wide:
         raise InputError(
-            f"{table.path} has one column, and an edge needs two. "
-            "If it has more, give their separator with --separator."
+            f"{table.path} has one column, and a link needs two. "
+            "If it has more, give their separator with ",
+            Parameter("separator"),
+            ".",
         )
-    edges = [row for row in wide[:TITLE_ROWS] if not is_comment(row) and is_edge(row)]
-    above = [row for row in wide[:TITLE_ROWS] if not edges or row.line < edges[0].line]
-    if has_header is not False:
-        given = {headings.squeezed(name) for name in named if not name.isdigit()}
-        for row in above:
-            if headings.count(row) > 1 or given & set(map(headings.squeezed, row.cells)):
-                return Body.below(table, row)
-        if has_header:
-            return Body.below(table, above[-1] if above and edges else wide[0])
-        # One heading is enough, unless it could be the tail of an edge, as `cancer` could.
-        for row in above:
-            if headings.count(row) and not any(map(headings.is_also_a_name, row.cells)):
-                return Body.below(table, row)
+    top = _top(Table(table.path, wide))
+    given = {headings.squeezed(name) for name in named if not name.isdigit()}
+    pairs = [row for row in top if not is_comment(row) and is_pair(row)]
+
+    def is_heading(cell: str) -> bool:
+        return headings.is_heading(cell) or headings.squeezed(cell) in given
+
+    header = header_above(Table(table.path, top), pairs.__contains__, is_heading)
+    known = [cell for cell in header.cells if is_heading(cell)] if header else []
+    # One heading is enough, unless it could be the tail of a link, as `cancer` could.
+    evident = len(known) > 1 or any(not headings.is_also_a_name(cell) for cell in known)
+    if has_header or (evident and has_header is None):
+        return Body.below(table, header if header and (evident or pairs) else wide[0])
 
     first = next((row for row in wide if not is_comment(row)), wide[0])
-    if has_header is None and first not in edges and len(edges) * 2 >= len(wide[:TITLE_ROWS]):
+    if has_header is None and first not in pairs and len(pairs) * 2 >= len(top):
         raise InputError(
             f"{table.path}, line {first.line}: cannot tell whether {', '.join(first.cells)[:80]!r} "
-            "is a header or an edge. Say so with --header or --no-header."
+            "is a header or a link. Say so with ",
+            Parameter("header", True),
+            " or ",
+            Parameter("header", False),
+            ".",
         )
     start = next(
-        row for row in table.rows if row == first or (is_edge(row) and not is_comment(row))
+        row for row in table.rows if row == first or (is_pair(row) and not is_comment(row))
     )
     return Body(table, None, [row for row in table.rows if row.line >= start.line])

@@ -17,16 +17,12 @@ SAMPLE = re.compile("(sample|barcode|run|library|specimen)?(id|name|barcode)?")
 
 
 def read(path: Path, sheet: str | None, option: str = "--sheet") -> Table:
-    """For commands with two files, each of which has its own `option` for the sheet."""
-    try:
-        return reader.read(path, sheet)
-    except InputError as error:
-        raise InputError(str(error).replace("with --sheet", f"with {option}")) from error
+    return reader.read(path, sheet, sheet_parameter=option.lstrip("-").replace("-", "_"))
 
 
 def below(table: Table, header: Row | None) -> pd.DataFrame:
     """The rows below the header, by line. A column without a heading is called by its number."""
-    body = Body.below(table, header) if header else Body(table, None, table.rows)
+    body = Body.below(table, header)
     rows = [row for row in body.rows if not is_comment(row)]
     titles = [one_line(cell) for cell in header.cells] if header else []
     wider = [row for row in rows if len(row.cells) == len(titles) + 1]
@@ -66,7 +62,7 @@ def _starts_with_row_name(row: Row, first_title: str) -> bool:
 def headed(titles: Iterable[str], patterns: Sequence[str]) -> list[str]:
     """The headings that fit the first of these patterns that any fits."""
     titles = list(titles)
-    fitting = ([t for t in titles if headings.fits(re.compile(p), t)] for p in patterns)
+    fitting = ([t for t in titles if headings.fits(p, t)] for p in patterns)
     return next(filter(None, fitting), [])
 
 

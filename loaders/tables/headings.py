@@ -1,6 +1,7 @@
 """The words that people put above their columns."""
 
 import re
+from functools import lru_cache
 
 from mirlink.core.names.text import fold
 from mirlink.loaders.tables.reader import Row
@@ -27,18 +28,25 @@ _NEUTRAL = re.compile(
     r"(source|target|from|to|head|tail|name|id|node|entity|col|column|field)\d?"
     r"|v\d|score|notes?|comments?|evidence"
 )
+_REMARK = re.compile(r"\(.*\)|\[.*\]")
 _ALSO_NAMES = re.compile(r"(cancer|tumou?r|neoplasm)s?|bacteria|id[1-4]")
 """Headings that name a disease, a microbe or a gene as well."""
 
 
+@lru_cache(maxsize=2**12)
 def squeezed(cell: str) -> str:
-    """In lower case, with only letters and digits."""
+    """The cell in lower case, with only its letters and digits."""
     return re.sub(r"[\W_]", "", fold(cell))
 
 
-def fits(pattern: re.Pattern[str], cell: str) -> bool:
-    """A remark in brackets does not count, as in `Disease name (MeSH)`."""
-    return bool(pattern.fullmatch(squeezed(re.sub(r"\(.*\)", "", cell))))
+def fits(pattern: str | re.Pattern[str], cell: str) -> bool:
+    """Whether the `squeezed` cell is the pattern, with or without any remark in brackets."""
+    return any(re.fullmatch(pattern, squeezed(text)) for text in {cell, _REMARK.sub("", cell)})
+
+
+def none(cell: str) -> bool:
+    """In place of `is_heading`, for a table in which no word marks the header."""
+    return False
 
 
 def is_heading(cell: str) -> bool:

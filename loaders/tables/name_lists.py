@@ -10,11 +10,10 @@ import pandas as pd
 from mirlink.core.errors import InputError
 from mirlink.core.names import mirna
 from mirlink.core.names.text import fold, one_line
-from mirlink.loaders.edges.identify import MAX_NAME_LENGTH
 from mirlink.loaders.tables import frames, headings, reader
 from mirlink.loaders.tables.body import TITLE_ROWS, is_comment
 from mirlink.loaders.tables.numbers import is_number
-from mirlink.loaders.tables.reader import Row
+from mirlink.loaders.tables.reader import MAX_NAME_LENGTH, Row
 
 MAX_NAMES = 50_000
 
@@ -42,9 +41,9 @@ def mirna_column(frame: pd.DataFrame, path: Path) -> int:
     return merits.index(max(merits))
 
 
-def read(path: Path, sheet: str | None = None, option: str = "--sheet") -> list[str]:
+def read(path: Path, sheet: str | None = None, sheet_parameter: str = "sheet") -> list[str]:
     """A file's names in order, with any repeats: its column of miRNAs, or else all its cells."""
-    table = frames.read(path, sheet, option)
+    table = reader.read(path, sheet, sheet_parameter=sheet_parameter)
     if table.separator == " ":
         table = replace(table, rows=[*map(_mended, table.rows)])
     rows = [row for row in table.rows if not is_comment(row)]

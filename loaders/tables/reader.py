@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import math
 import re
 import zipfile
 import zlib
@@ -14,15 +15,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 import charset_normalizer
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
+from mirlink.core.names.text import listing
 
 MAX_BYTES = 256 * 2**20
-"""Of a file, and of what a gzip, xlsx or Parquet file unpacks to."""
+"""Of a file, and of what a gzip, zip, workbook or Parquet file unpacks to."""
 MAX_ROWS = 2_000_000
 MAX_CELLS = 20_000_000
+MAX_NAME_LENGTH = 500
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "mac_roman", "gb18030"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+"""One of these tells an xlsx or ods file from any other zip file."""
+_NO_TABLE = re.compile(r"(?i)/$|(^|/)(\.|__macosx/|readme|licen[cs]e)")
+"""Folders, hidden files and the like, in a zip file."""
 _SEPARATORS = "\t;|,"
 _SAMPLE_ROWS = 500
 _STRAY_QUOTE = re.compile(r'(?:^|\t)"(?![\t\r\n])(?!(?:[^"\t]|"")*+"(?:[\t\r\n]|\Z))', re.MULTILINE)
@@ -44,30 +54,41 @@ class Table:
     rows: list[Row]
     """Those that are not empty."""
     separator: str | None = None
+    sheet: str | None = None
 
 
 def read(
-    path: Path, sheet: str | None = None, separator: str | None = None, encoding: str | None = None
+    path: Path,
+    sheet: str | None = None,
+    separator: str | None = None,
+    encoding: str | None = None,
+    *,
+    sheet_parameter: str = "sheet",
+    content: bytes | None = None,
 ) -> Table:
-    """CSV, TSV, xlsx or Parquet, gzipped or not, known by its content rather than its name."""
-    content = _content(path)
-    if content.startswith(b"PK\x03\x04"):
-        rows = _workbook_rows(path, content, sheet)
-    elif content.startswith(b"PAR1"):
-        rows = _parquet_rows(path, content)
-    elif content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise InputError(f"{path} is an old .xls or a locked workbook. Save it as xlsx or CSV.")
-    else:
-        text = _decode(path, content, encoding)
-        separator = separator or _find_separator(text)
-        rows = _text_rows(path, text, separator)
-    return Table(path, _bounded(path, rows), separator)
+    """Read CSV, TSV, xlsx, xls, ods or Parquet, plain or in gzip or zip, known by its content.
+
+    `sheet` names a workbook's sheet, or a file in a zip file. An operation that reads two files
+    gives the `sheet_parameter` by which its user would choose this one's. With `content`, which
+    the caller took from an archive, `path` only names the file.
+    """
+    content = _content(path, content)
+    if content.startswith(_ZIP):
+        content, sheet = _unzipped(path, content, sheet, sheet_parameter)
+    if content.startswith((_ZIP, _XLS)):
+        return _workbook(path, content, sheet, sheet_parameter)
+    if content.startswith(b"PAR1"):
+        return Table(path, _bounded(path, _parquet_rows(path, content)))
+    text = _decode(path, content, encoding)
+    separator = separator or _find_separator(text)
+    return Table(path, _bounded(path, _text_rows(path, text, separator)), separator)
 
 
-def _content(path: Path) -> bytes:
+def _content(path: Path, content: bytes | None) -> bytes:
     try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+        if content is None:
+            with path.open("rb") as file:
+                content = file.read(MAX_BYTES + 1)
         if content.startswith(b"\x1f\x8b") and len(content) <= MAX_BYTES:
             content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
@@ -78,15 +99,56 @@ def _content(path: Path) -> bytes:
     return content
 
 
+def _unzipped(
+    path: Path, content: bytes, sheet: str | None, parameter: str
+) -> tuple[bytes, str | None]:
+    """A workbook as it is, or the table in a zip file; and `sheet`, unless it chose that table."""
+    try:
+        archive = _archive(path, content)
+        if _WORKBOOK_PARTS & {*archive.namelist()}:
+            return content, sheet
+        names = [name for name in archive.namelist() if not _NO_TABLE.search(name)]
+        name = names[0] if len(names) == 1 else _chosen(path, "files", names, sheet, parameter)
+        content = archive.read(name)
+        if content.startswith(_ZIP):
+            _archive(path, content)
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError) as error:
+        raise _damaged(path, "xlsx or zip", error) from error
+    return content, None if sheet == name else sheet
+
+
+def _archive(path: Path, content: bytes) -> zipfile.ZipFile:
+    """Open a zip file whose content is within the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    require_size(path, sum(member.file_size for member in archive.filelist))
+    return archive
+
+
+def _chosen(path: Path, what: str, names: list[str], wanted: str | None, parameter: str) -> str:
+    if not names:
+        raise InputError(f"{path} is empty.")
+    if wanted not in names and (wanted or len(names) > 1):
+        raise InputError(
+            f"{path} has the {what} {listing(names, 20)}. Choose one with ",
+            Parameter(parameter),
+            ".",
+        )
+    return wanted or names[0]
+
+
 def _decode(path: Path, content: bytes, encoding: str | None) -> str:
     encodings = [encoding.lower().removesuffix("-sig")] if encoding else _ENCODINGS
-    matches = charset_normalizer.from_bytes(content, cp_isolation=encodings, threshold=1)
-    # They come best first, but bytes that are valid UTF-8 never are by chance.
-    match = max(matches, key=lambda match: match.encoding == "utf_8", default=None)
+    # With a sample of one character, the first encoding in which all the bytes are valid wins.
+    # Judging by how the text looks goes wrong on short files.
+    match = charset_normalizer.from_bytes(
+        content, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=encodings
+    ).best()
     if match is None or "\0" in str(match):
         raise InputError(
-            f"{path} is not text in {encoding or 'a common encoding'}, nor xlsx or Parquet. "
-            "Save it as UTF-8 CSV, or name its encoding with --encoding."
+            f"{path} is not text in {encoding or 'Unicode or Windows-1252'}, nor a workbook or "
+            "Parquet. Save it as CSV in UTF-8, or name its encoding with ",
+            Parameter("encoding"),
+            ".",
         )
     return str(match)
 
@@ -96,15 +158,15 @@ def _find_separator(text: str) -> str:
     lines = [line for line in islice(io.StringIO(text, newline=""), _SAMPLE_ROWS) if line.strip()]
     unquoted = [re.sub(r'"[^"]*"', "quoted", line).strip("\r\n ") for line in lines]
 
-    def merit(separator: str) -> tuple[int, bool, int]:
+    def fit(separator: str) -> tuple[int, bool, int]:
         rows = [line.split(separator) for line in unquoted if separator in line]
         # Commas and semicolons also occur inside names, but there a space follows them.
         tight = separator == "\t" or not any(row[1].startswith(" ") for row in rows)
         return len(rows), tight, max(Counter(map(len, rows)).values(), default=0)
 
-    best = max(_SEPARATORS, key=merit)
-    split = merit(best)[0]
-    spaced = lines and merit(" ")[0] == len(lines) > 2 * split and best not in unquoted[-1]
+    best = max(_SEPARATORS, key=fit)
+    split = fit(best)[0]
+    spaced = lines and fit(" ")[0] == len(lines) > 2 * split and best not in unquoted[-1]
     return " " if spaced else best
 
 
@@ -131,27 +193,27 @@ def _text_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
         ) from error
 
 
-def _workbook_rows(path: Path, content: bytes, wanted: str | None) -> Iterator[Row]:
-    import openpyxl
-
+def _workbook(path: Path, content: bytes, wanted: str | None, parameter: str) -> Table:
     try:
-        require_size(path, sum(m.file_size for m in zipfile.ZipFile(io.BytesIO(content)).filelist))
-        sheets = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-        filled = {
-            s.title: s
-            for s in sheets.worksheets
-            if any(map(any, s.iter_rows(1, 100, values_only=True)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        titles = [s.name for s in book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
+        merges = b"opendocument" not in content[:100]  # calamine cannot give those of ods.
+        sheets = {
+            title: sheet
+            for title in ([wanted] if wanted in titles else titles)
+            if (sheet := book.get_sheet_by_name(title, load_merged_cells=merges)).height
         }
-        if wanted not in filled and (wanted or len(filled) > 1):
-            raise InputError(f"{path} has the sheets {', '.join(filled)}. Choose one with --sheet.")
-        for title, sheet in filled.items():
-            if wanted in (None, title):
-                sheet.reset_dimensions()  # The stated extent can be wrong, or vast.
-                yield from _numbered(sheet.iter_rows(values_only=True))
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise
-        raise _damaged(path, "xlsx", error) from error
+        sheet = sheets[_chosen(path, "sheets", list(sheets), wanted, parameter)]
+        if (sheet.total_height + 1) * (sheet.total_width + 1) > MAX_CELLS:
+            raise _too_many(path)
+        rows = sheet.to_python(skip_empty_area=False)
+        # A cell that is merged over several rows speaks for each of them.
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+            for row in rows[top + 1 : bottom + 1]:
+                row[left : left + 1] = rows[top][left : left + 1]
+    except CalamineError as error:
+        raise _damaged(path, "workbook", error) from error
+    return Table(path, _bounded(path, _numbered(rows)), sheet=sheet.name)
 
 
 def _parquet_rows(path: Path, content: bytes) -> Iterator[Row]:

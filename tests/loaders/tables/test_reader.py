@@ -16,10 +16,10 @@ from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.ingest import user_files
 from mirlink.loaders.edges import providers
-from mirlink.loaders.edges.claims import pmids
 from mirlink.loaders.edges.columns import Layout
 from mirlink.loaders.edges.identify import identify
 from mirlink.loaders.tables import reader
+from mirlink.loaders.tables.cells import pmids
 
 EDGES = [
     ("hsa-miR-21-5p", "Carcinoma, Hepatocellular", "12345678"),
@@ -49,7 +49,7 @@ def parse(shared_workspace, resolver, tmp_path_factory):
 
 def edges_of(parsed):
     [edges] = parsed.contribution.reports.values()
-    return {pair: {entry.pmid for entry in entries} for pair, entries in edges.items()}
+    return {pair: {str(entry.pmid or "") for entry in entries} for pair, entries in edges.items()}
 
 
 def workbook(*sheets):
@@ -130,16 +130,16 @@ def test_parquet_and_r_output_give_the_same_edges(parse):
         ('mirna,disease\nmiR-21,"asthma\nmiR-155,gout\n', "line 2.*quotation mark"),
         ("miR-21, Carcinoma, Hepatocellular\nmiR-22, glioma\n", "line 1: a name seems cut in two"),
         ("miR-21,Leukemia,Myeloid,Acute\nmiR-22,gout\n", "line 1: a name seems cut in two"),
-        ("novel-1,cancer\nmiR-21,glioma\n", "--header or --no-header"),
+        ("novel-1,cancer\nmiR-21,glioma\n", "header=True` or `header=False"),
         ("alpha,beta\ngamma,delta\n", "--columns"),
         ("mirna,disease,disease name\nmiR-21,asthma,gout\n", "--columns"),
-        ("Molekül,Krankheit\nmiR-21,asthma\nmiR-155,gout\n", "--header or --no-header"),
+        ("Molekül,Krankheit\nmiR-21,asthma\nmiR-155,gout\n", "header=True` or `header=False"),
         ("miR-21,TP53\nmiR-155,PTEN\n", "holds mRNA names"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01", "is not text"),
         (gzip.compress(b"mirna,disease\n" * 99)[:30], "not a readable gzip"),
         (workbook([EDGES[0]])[:-50], "not a readable xlsx"),
         (b"PAR1 cut short", "not a readable Parquet"),
-        (workbook([EDGES[0]], [EDGES[1]]), "--sheet"),
+        (workbook([EDGES[0]], [EDGES[1]]), "`sheet=`"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -173,7 +173,7 @@ def test_titles_headers_and_other_columns_are_no_edges(parse, content):
 
 def test_a_gene_called_like_a_heading_is_not_dropped_as_one(parse):
     text = "glioma,ID1\ngout,TP53\nasthma,PTEN\n"
-    with pytest.raises(InputError, match="--header or --no-header"):
+    with pytest.raises(InputError, match="header=True` or `header=False"):
         parse(text, "disease-mrna")
     assert ("D005910", "ID1") in edges_of(parse(text, "disease-mrna", layout=Layout(header=False)))
 
