@@ -1,9 +1,12 @@
 """TCGA's cohorts: read counts by hairpin, and the patients' survival, age, sex and stage."""
 
 import logging
+import lzma
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,6 +51,9 @@ _GDC_SAMPLE_TYPES = {
     "Solid Tissue Normal": 11,
 }
 _STAGES = {"I": 1, "II": 2, "III": 3, "IV": 4}
+# R stores a vector of texts as its type (16) and length, then each text's flags, length and bytes.
+_R_BARCODES = re.compile(rb"\0\0\0\x10.{4}(?:.{8}TCGA-[\w.-]+)+", re.DOTALL)
+_R_NO_TEXTS = b"\0\0\0\x10\0\0\0\0"
 
 
 @dataclass(frozen=True)
@@ -130,22 +136,26 @@ def _from_gdc(data: DataFiles) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def _factors(path: Path) -> pd.DataFrame:
-    """Read an R data frame of factors as text. `rdata.read_rda` takes ten times as long."""
+    """Read RTCGA's data frame of factors as text.
+
+    `rdata.read_rda` needs minutes for a large cohort, so only its parser is used. Each of the
+    thousand columns repeats all the barcodes, and those copies are emptied first.
+    """
     import rdata
 
-    def texts(vector):
-        return np.array([text.value.decode() for text in vector.value], object)
-
-    def attribute(owner, name):
+    def attribute(owner: Any, name: bytes) -> list[str]:
         cell = owner.attributes
-        while (cell.tag.referenced_object or cell.tag).value.value != name.encode():
+        while (cell.tag.referenced_object or cell.tag).value.value != name:
             cell = cell.value[1]
-        return texts(cell.value[0])
+        return [text.value.decode() for text in cell.value[0].value]
 
-    frame = rdata.parser.parse_file(path).object.value[0]
-    cells = [attribute(column, "levels")[column.value - 1] for column in frame.value]
-    names = attribute(frame, "row.names"), attribute(frame, "names")
-    return pd.DataFrame(np.array(cells).T, *names, dtype=object)
+    stored = lzma.decompress(path.read_bytes())
+    barcodes = next(_R_BARCODES.finditer(stored))[0]
+    stored = stored.replace(barcodes, _R_NO_TEXTS, stored.count(barcodes) - 1)
+    frame = rdata.parser.parse_data(stored).object.value[0]
+    cells = [np.take(attribute(column, b"levels"), column.value - 1) for column in frame.value]
+    names = attribute(frame, b"row.names"), attribute(frame, b"names")
+    return pd.DataFrame(np.array(cells, object).T, *names, dtype=object)
 
 
 def write_example(data: DataFiles, folder: Path) -> list[Path]:
