@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 
+from mirlink.core.names.resolver import Resolver
 from mirlink.core.names.vocabulary import Vocabulary
 from mirlink.loaders import derived
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.vocabularies import diseases, mirnas, molecules
+
+CODE = ("mirlink.core.names", __name__)
+"""The packages that decide what a name means, on which a cached table of resolved names depends."""
 
 _BUILDERS: dict[str, Callable[[DataFiles], Vocabulary]] = {
     "mirna": mirnas.genes,
@@ -32,5 +37,9 @@ def load(data: DataFiles, kind: str) -> Vocabulary:
         built = _BUILDERS[kind](data)
         return [built.terms, built.index]
 
-    code = ("mirlink.core.names", __name__)
-    return Vocabulary(kind, *derived.tables(data, f"vocabularies/{kind}", code, compiled))
+    return Vocabulary(kind, *derived.tables(data, f"vocabularies/{kind}", CODE, compiled))
+
+
+def plain_resolver(data: DataFiles) -> Resolver:
+    """A resolver without a user's own names, for the tables that workspaces share in the cache."""
+    return Resolver(partial(load, data))

@@ -44,12 +44,13 @@ def annotate(graph: Graph, resolver: Resolver | None) -> Graph:
             for child, parent in graph.edges[IS_A][["head", "tail"]].to_numpy():
                 parents[term_of[child]].add(term_of[parent])
         # `Series.map` would try the dicts as one Arrow struct, with a column for every term.
-        ancestors = [_ancestors(term, parents) for term in term_of.values()]
+        ancestors = [steps_up(term, parents) for term in term_of.values()]
         nodes["disease"]["ancestors"] = pd.Series(ancestors, nodes["disease"].index, object)
     return replace(graph, nodes=nodes)
 
 
-def _ancestors(term: str, parents: Mapping[str, Set[str]]) -> dict[str, int]:
+def steps_up(term: str, parents: Mapping[str, Set[str]]) -> dict[str, int]:
+    """Return a term and its ancestors, each with the fewest steps that lead to it."""
     steps = {term: 0}
     queue = [term]
     for child in queue:

@@ -4,21 +4,14 @@ Symbols are resolved as the graph's are, so a gene has one id everywhere.
 """
 
 import warnings
-from functools import partial
 
 import pandas as pd
 
-from mirlink.core.names.resolver import Resolver
 from mirlink.loaders import derived, vocabularies
 from mirlink.loaders.downloads import DataFiles
 
-_CODE = (__name__, "mirlink.core.names", "mirlink.loaders.vocabularies")
+_CODE = (__name__, *vocabularies.CODE)
 _PATHWAY_FILES = {"Reactome": "genesets/Reactome.gmt", "GO": "genesets/GO_BP.gmt"}
-
-
-def seed(sequence: str) -> str:
-    """Return bases 2 to 8 of a mature miRNA, by which TargetScan files its targets."""
-    return sequence[1:8]
 
 
 def targetscan(data: DataFiles) -> pd.DataFrame:
@@ -65,6 +58,5 @@ def pathways(data: DataFiles) -> pd.DataFrame:
 
 
 def _current(data: DataFiles, symbols: "pd.Series[str]") -> "pd.Series[str]":
-    """Workspaces share the cache, so a user's own mapping of names plays no part here."""
-    resolver = Resolver(partial(vocabularies.load, data))
+    resolver = vocabularies.plain_resolver(data)
     return symbols.map({name: resolver.resolve("mrna", name).node for name in symbols.unique()})
