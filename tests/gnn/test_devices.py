@@ -106,7 +106,7 @@ def test_the_rest_of_a_run_works_there(device, split):
     def run(device):
         trial = run_trial(models.recipe("couplemda:epochs=0"), split, MIRNA_DISEASE, 0, device)
         null = attribution.null_distributions(trial.scorer.network, 0)
-        weights = attribution.metapath_weights(trial.scorer, 0)
+        weights = attribution.fit_metapaths(trial.scorer, 0).weights
         return [
             trial.metrics["auc"],
             null["total"].sum(),
