@@ -15,7 +15,7 @@ from mirlink.core.names.text import fold, one_line
 from mirlink.core.reports import Contribution, Origin
 from mirlink.core.schema import RELATIONS, relation_named, spelled
 from mirlink.cypher import nodes
-from mirlink.loaders.edges import columns, providers
+from mirlink.loaders.edges import columns, providers, years
 from mirlink.loaders.edges.claims import Claims
 from mirlink.loaders.edges.columns import Layout
 from mirlink.loaders.edges.identify import Parsed, identify
@@ -65,9 +65,11 @@ def parse_file(
     workspace: Workspace, path: Path, options: FileOptions, identity: Identity
 ) -> Parsed:
     table = reader.read(path.absolute(), options.sheet, options.separator, options.encoding)
-    return identify(
-        [_claims(workspace, table, options, identity)], workspace.resolver_for(identity)
+    claims, resolver = (
+        _claims(workspace, table, options, identity),
+        workspace.resolver_for(identity),
     )
+    return identify([claims], resolver, years=years.pinned(workspace.data) if resolver else None)
 
 
 def _claims(

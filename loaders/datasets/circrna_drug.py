@@ -12,8 +12,8 @@ from rapidfuzz.distance import Indel
 from mirlink.core.errors import InputError
 from mirlink.core.extras import needing_extra
 from mirlink.core.names.resolver import Resolver
-from mirlink.core.reports import Origin
 from mirlink.core.schema import CIRCRNA_DRUG
+from mirlink.loaders.datasets import releases
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges.claims import Claim, Claims
 from mirlink.loaders.edges.identify import Parsed, identify
@@ -43,7 +43,9 @@ def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
         Claim(row + 3, circrnas[row], drugs[column]) for row, column in np.argwhere(linked).tolist()
     ]
     parsed = identify(
-        [Claims(Origin(NAME, CIRCRNA_DRUG, str(path), NAME), rows)], resolver, {NAME: called}
+        [Claims(releases.CIRCRNA_DRUG.origin(CIRCRNA_DRUG, NAME, str(path)), rows)],
+        resolver,
+        {NAME: called},
     )
 
     for kind, published, own, compare in (

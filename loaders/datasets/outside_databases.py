@@ -1,23 +1,20 @@
-"""The outside databases that predictions are checked against. They are never loaded."""
+"""The databases that predictions are checked against.
 
-import re
-from dataclasses import dataclass
+`human` loads them too, so each is independent of a model only if the model's graph lacks it.
+"""
 
-from mirlink.core.reports import Origin
-from mirlink.core.schema import MIRNA_DISEASE
+from dataclasses import dataclass, replace
+
+from mirlink.loaders.datasets import releases
+from mirlink.loaders.datasets.releases import ProviderRelease
 from mirlink.loaders.downloads import DataFiles
-from mirlink.loaders.edges.claims import Claim, Claims
-from mirlink.loaders.tables import reader
+from mirlink.loaders.edges.claims import Claims
 
 
 @dataclass(frozen=True)
 class Source:
-    """A table whose columns are the miRNA, the disease and, if there is a third, the change."""
-
     title: str
-    file: str
-    sheet: str | None = None
-    has_header: bool = True
+    release: ProviderRelease
     gap: str = ""
     """What the copy lacks of the pairs that HMDD has."""
 
@@ -25,27 +22,17 @@ class Source:
 SOURCES = {
     "dbdemc": Source(
         "dbDEMC",
-        "validation/dbDEMC_pairs.txt",
+        releases.DBDEMC_SELECTION,
         gap="This copy of dbDEMC is a selection that, for many cancers, lacks most pairs that HMDD "
         "had early on, so it confirms too few of the known miRNAs.",
     ),
-    "mircancer": Source("miRCancer", "validation/miRCancerJune2020.txt"),
-    "mir2disease": Source("miR2Disease", "validation/miR2Disease.xlsx", "All Entries", False),
+    "mircancer": Source("miRCancer", releases.MIRCANCER),
+    "mir2disease": Source("miR2Disease", releases.MIR2DISEASE),
 }
-
-_OTHER_NAME = re.compile(r" *\(.*\)$")
-"""In these sources a bracket holds only another name, as in `gastric cancer (stomach cancer)`."""
+"""By the name that each has as a source of the graph."""
 
 
 def claims(source: Source, data: DataFiles) -> Claims:
-    table = reader.read(data.path(source.file), source.sheet)
-    rows = [
-        Claim(
-            row.line,
-            row.cell(0),
-            _OTHER_NAME.sub("", row.cell(1)),
-            skip="reported as unchanged" if row.cell(2) == "normal" else "",
-        )
-        for row in table.rows[source.has_header :]
-    ]
-    return Claims(Origin(source.title, MIRNA_DISEASE, str(table.path)), rows)
+    """The database's rows, under its title."""
+    found = source.release.claims(data)
+    return replace(found, origin=found.origin._replace(source=source.title))

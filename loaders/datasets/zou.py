@@ -5,13 +5,14 @@ import pandas as pd
 from mirlink.core.errors import InputError
 from mirlink.core.reports import Origin
 from mirlink.core.schema import MIRNA_DISEASE, RELATIONS
+from mirlink.loaders.datasets import releases
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges.claims import Claim, Claims
 from mirlink.loaders.edges.identify import NodeLists
 from mirlink.loaders.tables import headings, reader
 from mirlink.loaders.tables.body import Body
 
-SOURCE = "zou"
+SOURCE = releases.ZOU.source
 
 _NODE_FILES = ("miRNA", "disease", "drug", "mRNA", "protein", "lncRNA", "microbe", "circRNA")
 _EDGE_FILES = {
@@ -41,7 +42,7 @@ def claims(data: DataFiles, dataset: str, with_target: bool = True) -> list[Clai
     return [
         pair_claims(
             reader.read(data.path(f"zou/associations/{_EDGE_FILES[relation.name]}.csv")),
-            Origin(SOURCE, relation, "", dataset),
+            releases.ZOU.origin(relation, dataset),
         )
         for relation in relations
         if with_target or relation != MIRNA_DISEASE

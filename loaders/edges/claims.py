@@ -11,7 +11,7 @@ class Finding(NamedTuple):
 
     year: int | None = None
     arm: str | None = None
-    """Where it is known from elsewhere than the miRNA's name, such as the sentence."""
+    """Where it is known from elsewhere than the miRNA's name, such as a column."""
     kind: str | None = None
     direction: Direction | None = None
     effect: Effect | None = None
@@ -28,8 +28,9 @@ class Claim(NamedTuple):
     skip: str = ""
     """Why the row does not count, where its own columns say so."""
     head_id: str = ""
-    """An id that the row gives beside the name. It is trusted first; `tail_id` likewise."""
+    """An id or a more exact name for the head. If it resolves, it is trusted before the name."""
     tail_id: str = ""
+    """An id or a more exact name for the tail. If it resolves, it is trusted before the name."""
     finding: Finding = Finding()
 
 
@@ -39,6 +40,8 @@ class Claims:
     rows: list[Claim]
     real_arms: bool = True
     """Whether a `-5p` or `-3p` on a miRNA's name was really observed."""
+    mature_names: bool = False
+    """Whether a name without an arm, such as `hsa-miR-21`, is the old name of one strand."""
     notices: list[str] = field(default_factory=list)
 
     def names(self, kind: str) -> set[str]:

@@ -1,7 +1,7 @@
 """From claims to a contribution: each name gets its node, and each row is accounted for."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -15,10 +15,13 @@ from mirlink.core.names.text import one_line
 from mirlink.core.reports import Contribution, Origin, Pair, Report
 from mirlink.core.schema import Relation, spelled
 from mirlink.loaders.edges.claims import Claims
+from mirlink.loaders.edges.years import estimated
 from mirlink.loaders.tables.reader import MAX_NAME_LENGTH
 
 NodeLists = Mapping[str, Mapping[str, Sequence[str]]]
 """By source and node type, the names that a source lists apart from its edges."""
+_Paper = tuple[int | None, int | None]
+"""A PMID and its year."""
 
 
 @dataclass(frozen=True)
@@ -49,18 +52,30 @@ class _End(NamedTuple):
     name: str
     """What the node was found by, of the row's name and its id."""
     written: str
+    arm: str | None
 
 
 def identify(
-    files: Iterable[Claims], resolver: Resolver | None, lists: NodeLists | None = None
+    files: Iterable[Claims],
+    resolver: Resolver | None,
+    lists: NodeLists | None = None,
+    years: Mapping[int, int] | None = None,
 ) -> Parsed:
-    """With no resolver, a node's id is its name as the file has it."""
+    """Turn claims into reports. With no resolver, a node's id is its name as the file has it.
+
+    `years` dates papers by PMID. The year of any other paper is estimated from its PMID.
+    """
     namer = _Namer(resolver)
+
+    @cache
+    def paper(pmid: str) -> _Paper:
+        return int(pmid), (years or {}).get(int(pmid)) or estimated(int(pmid))
+
     evidence: dict[Origin, dict[Pair, set[Report]]] = {}
     skipped, report, notices = [], [], []
     for claims in files:
         origin, rows = claims.origin, len(claims.rows)
-        pairs, lost = _sorted_out(claims, namer)
+        pairs, lost = _sorted_out(claims, namer, paper)
         evidence[origin] = pairs
         counts = rows, len(pairs), rows - len(lost) - len(pairs), len(lost)
         report.append((origin.source, origin.relation.name, *counts))
@@ -82,27 +97,28 @@ def identify(
     )
 
 
-def _sorted_out(claims: Claims, namer: "_Namer") -> tuple[dict[Pair, set[Report]], list[_Skipped]]:
+def _sorted_out(
+    claims: Claims, namer: "_Namer", paper: Callable[[str], _Paper]
+) -> tuple[dict[Pair, set[Report]], list[_Skipped]]:
     """A file's evidence by pair, and its rows that give none."""
     relation, file = claims.origin.relation, claims.origin.file
     pairs: dict[Pair, set[Report]] = defaultdict(set)
     skipped = []
     for row in claims.rows:
-        head = namer.end(relation.head, row.head, row.head_id)
-        tail = namer.end(relation.tail, row.tail, row.tail_id)
+        head = namer.end(relation.head, row.head, row.head_id, claims.mature_names)
+        tail = namer.end(relation.tail, row.tail, row.tail_id, claims.mature_names)
         if reason := row.skip or _objection(relation, head, tail):
             detail = "" if row.skip else head.detail or tail.detail
             skipped.append(_Skipped(file, row.line, row.head, row.tail, reason, detail))
             continue
         namer.keep(relation.head, head)
         namer.keep(relation.tail, tail)
-        arm = ""
-        if claims.real_arms and "mirna" in (relation.head, relation.tail):
-            arm = _arm(row.head if relation.head == "mirna" else row.tail)
-        finding = row.finding._replace(arm=arm or row.finding.arm)
-        entries = pairs[head.node, tail.node]
-        for pmid in row.pmids or ("",):
-            entries.add(Report(head.written, tail.written, int(pmid) if pmid else None, *finding))
+        year, arm, *found = row.finding
+        if claims.real_arms:
+            arm = head.arm or tail.arm or arm
+        reports = pairs[head.node, tail.node]
+        for pmid, dated in map(paper, row.pmids) if row.pmids else [(None, None)]:
+            reports.add(Report(head.written, tail.written, pmid, year or dated, arm, *found))
     return pairs, skipped
 
 
@@ -125,12 +141,6 @@ def _is_mirna_gene(kind: str, node: str) -> bool:
     return parts is not None and parts.species == "hsa"
 
 
-@cache
-def _arm(name: str) -> str:
-    parts = mirna.parse(name)
-    return parts.arm if parts else ""
-
-
 class _Namer:
     def __init__(self, resolver: Resolver | None) -> None:
         self.nodes: dict[str, dict[str, dict[str, object]]] = defaultdict(dict)
@@ -146,24 +156,34 @@ class _Namer:
             )
 
     def keep_all(self, kind: str, names: Sequence[str]) -> list[str]:
-        found = {end.node: end for name in names if (end := self.end(kind, name, "")).node}
+        found = {end.node: end for name in names if (end := self.end(kind, name, "", False)).node}
         for end in found.values():
             self.keep(kind, end)
         return list(found)
 
-    def _end(self, kind: str, written: str, given_id: str) -> _End:
-        name, detail = self._trusted(kind, written, given_id), ""
+    def _end(self, kind: str, written: str, given_id: str, mature_names: bool) -> _End:
+        name, detail, arm = self._trusted(kind, written, given_id), "", None
         if len(name) > MAX_NAME_LENGTH:
             node, fault = "", f"longer than {MAX_NAME_LENGTH} characters"
         elif self._resolver is None:
             fault = flaw(name)
             node = "" if fault else name
+            if kind == "mirna" and (parts := mirna.parse(name)):
+                arm = parts.arm or None
         else:
             found = self._resolver.resolve(kind, name)
             node, fault = found.node or "", found.reason
             detail = "" if node else " or ".join(found.candidates)
+            if kind == "mirna":
+                arm = found.arm or self._written_arm(self._resolver, written, node, mature_names)
         reason = "" if node else f"{spelled(kind)}: {fault}"
-        return _End(node, reason, detail, name, one_line(written))
+        return _End(node, reason, detail, name, one_line(written or given_id), arm)
+
+    @staticmethod
+    def _written_arm(resolver: Resolver, written: str, node: str, mature: bool) -> str | None:
+        """The arm of the name as written, unless an id beside it has led to another gene."""
+        found = resolver.as_mature(written) if mature else resolver.resolve("mirna", written)
+        return found.arm if found.node == node else None
 
     def _trusted(self, kind: str, name: str, given_id: str) -> str:
         if not self._resolver or flaw(given_id) or self._resolver.overrides(kind, name):

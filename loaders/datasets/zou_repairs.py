@@ -1,0 +1,52 @@
+"""What `human` changes in Zou's graph. The benchmarks keep it as published."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from mirlink.core.names.resolver import Resolver
+from mirlink.core.schema import RELATIONS
+from mirlink.loaders.edges.claims import Claim, Claims
+
+_LNCRNA_MIRNA = RELATIONS["lncrna-mirna"]
+_TELLING_PARTNERS = 10
+"""Fewer shared miRNAs can be chance: one site binds all members of a family."""
+
+
+def repaired(files: list[Claims], regulators: Claims, resolver: Resolver) -> list[Claims]:
+    [binding] = (file for file in files if file.origin.relation == _LNCRNA_MIRNA)
+    merged, repeats = _repeated_transcripts(binding, resolver)
+
+    def mended(file: Claims, row: Claim) -> Claim:
+        if file.origin.relation.head != "lncrna":
+            return row
+        lncrna = resolver.resolve("lncrna", row.head).node
+        if file is binding and lncrna in repeats:
+            return row._replace(skip="an unnamed transcript that repeats another lncRNA's miRNAs")
+        return row._replace(head_id=merged[lncrna]) if lncrna in merged else row
+
+    return [replace(file, rows=[mended(file, row) for row in file.rows]) for file in files]
+
+
+def _repeated_transcripts(binding: Claims, resolver: Resolver) -> tuple[dict[str, str], set[str]]:
+    """The unnamed transcripts whose miRNAs are exactly another lncRNA's.
+
+    The source gave a gene's miRNAs to each of its transcripts, so one path would count several
+    times. Returns the gene of each transcript that is beyond doubt, and the other repeats.
+    """
+    partners = defaultdict(set)
+    for row in binding.rows:
+        if lncrna := resolver.resolve("lncrna", row.head).node:
+            partners[lncrna].add(row.tail)
+    alike = defaultdict(list)
+    for lncrna in sorted(partners):
+        alike[frozenset(partners[lncrna])].append(lncrna)
+
+    merged, repeats = {}, set()
+    for mirnas, lncrnas in alike.items():
+        unnamed = [lncrna for lncrna in lncrnas if lncrna.startswith("NONHSA")]
+        named = [lncrna for lncrna in lncrnas if lncrna not in unnamed]
+        if len(named) == 1 and len(mirnas) >= _TELLING_PARTNERS:
+            merged |= dict.fromkeys(unnamed, named[0])
+        else:
+            repeats.update(unnamed if named else unnamed[1:])
+    return merged, repeats
