@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from mirlink.core.reports import Direction
+from mirlink.core.reports import Direction, Effect
 from mirlink.loaders.tables.cells import direction
 
 Kind = Literal[
@@ -42,6 +42,12 @@ _HMDD_KINDS: dict[str, Kind] = {
     "lncrna target": "regulation",
     "circrna target": "regulation",
 }
+HMDD_3_EFFECTS: dict[str, Effect] = {
+    "genetics_overexpression_promote": "promotes",
+    "genetics_overexpression_suppress": "suppresses",
+}
+"""The knock-down categories are left out, since they mostly hold deletions and low levels and no
+experiment. In v4 none of the genetics codes follows its sentences."""
 _LNCRNADISEASE_KINDS: dict[str, Kind] = {
     "expression": "expression",
     "mutation": "genetic variant",
@@ -60,11 +66,7 @@ _ASSAYS: dict[Kind, str] = {
 
 @lru_cache(maxsize=1024)
 def hmdd_code(code: str) -> tuple[Kind | None, Direction | None]:
-    """What a category of HMDD v3.2 or a code of v4 says.
-
-    The endings `promote` and `suppress` of the genetics codes often contradict their own
-    sentences, so no effect is taken from them.
-    """
+    """The kind of evidence and the change of level in a category of HMDD v3.2 or a code of v4."""
     code = code.lower()
     kind = next((kind for start, kind in _HMDD_KINDS.items() if code.startswith(start)), None)
     return kind, direction(re.split("[_-]", code)[-1])

@@ -79,16 +79,20 @@ def _circbase_id(*cells: str) -> str:
 
 
 def _hmdd(claim: Claim, cells: Cells) -> Claim:
-    """Only v3.2's causality table has `causal`: whether the paper changed the miRNA's level."""
-    kind, sign = findings.hmdd_code(cells["code"])
-    text, effect = claim.finding.text, None
+    """v3.2 has a `category`, and v4 a `code`. Only v3.2's causality table has `causal`, which
+    says whether the paper changed the miRNA's level to see what follows."""
+    kind, sign = findings.hmdd_code(cells["category"] or cells["code"])
+    text, effect = claim.finding.text or "", None
     if cells["causal"] == "yes":
         kind = "perturbation"
-    if text and cells["causal"] != "no":
+    if cells["causal"] != "no":
         effect = sentences.effect(claim.head, claim.tail, text)
+    coded = findings.HMDD_3_EFFECTS.get(cells["category"])
+    if coded and not effect and sentences.fits_overexpression(coded, text):
+        effect = coded
     return claim._replace(
-        head_id=sentences.strand(claim.head, text or "") or "",
-        finding=Finding(kind=kind, direction=sign, effect=effect, text=text),
+        head_id=sentences.strand(claim.head, text) or "",
+        finding=Finding(kind=kind, direction=sign, effect=effect, text=text or None),
     )
 
 
@@ -178,7 +182,7 @@ HEADED = (
                 "head": head,
                 "tail": "disease",
                 "pmid": "pmid",
-                "code": code,
+                code: code,
                 "remark": "description|causality",
             },
             {"text": "description", "causal": "causality"},
