@@ -6,13 +6,17 @@ ifneq ($(wildcard ../shared/data),)
 export MIRLINK_DATA_DIR ?= $(abspath ../shared/data)
 endif
 
-.PHONY: demo test lint wheel oldest install browser FORCE
+.PHONY: demo test quick lint wheel oldest install browser FORCE
 
 demo: install
 	$(BIN)/mirlink demo $(ARGS)
 
 test: install browser
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+
+# No server and no browser.
+quick: install
+	$(BIN)/pytest --numprocesses 2 -m 'not slow' --dist loadfile $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

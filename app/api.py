@@ -1,5 +1,6 @@
 """The Python API. Each method does what the command of its name does, and returns a DataFrame."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
@@ -9,16 +10,19 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from mirlink.core.graph import Identity
+from mirlink.core.results import Result
 from mirlink.core.schema import node_type, task_named
 from mirlink.core.settings import Settings
 from mirlink.graph import browsing, export, lookup
-from mirlink.ingest import loading
+from mirlink.ingest import loading, sources
 from mirlink.ingest.user_files import FileOptions
 from mirlink.runs import explanation, predictions, publishing, run_diff, saved_runs
 from mirlink.workspace import Workspace
 
 if TYPE_CHECKING:
     from torch_geometric.data import HeteroData
+
+log = logging.getLogger(__name__)
 
 
 class KnowledgeBase:
@@ -50,10 +54,10 @@ class KnowledgeBase:
             what if isinstance(what, str) else Path(what),
             FileOptions(relation, source),
         )
-        return loading.load_named(self.workspace, named, options, identity, dry_run=dry_run).report
+        return _rows(loading.load_named(self.workspace, named, options, identity, dry_run=dry_run))
 
     def sources(self) -> pd.DataFrame:
-        return loading.sources(self.workspace)
+        return sources.listing(self.workspace)
 
     def resolve(self, names: str | Iterable[str], type: str) -> pd.DataFrame:
         return lookup.resolve(self.workspace, _listed(names), node_type(type))
@@ -135,6 +139,14 @@ class KnowledgeBase:
         from mirlink.cypher import notebooks
 
         return notebooks.connect(self.workspace.database.connection)
+
+
+def _rows(result: Result) -> pd.DataFrame:
+    """A result's table, which carries the notes in `attrs["notes"]`. They are logged too."""
+    for note in result.notes:
+        log.warning("%s", note)
+    result.table.attrs["notes"] = result.notes
+    return result.table
 
 
 def _listed(names: str | Iterable[str]) -> list[str]:

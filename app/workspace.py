@@ -12,7 +12,7 @@ from mirlink.core.errors import BrokenDatabaseError, InputError
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.settings import Connection, Settings
-from mirlink.cypher import store
+from mirlink.cypher import migrations, store
 from mirlink.cypher.database import Database
 from mirlink.cypher.server import ManagedServer
 from mirlink.loaders import vocabularies
@@ -55,6 +55,12 @@ class Workspace:
 
     @cached_property
     def database(self) -> Database:
+        """The graph's database, connected and in today's format."""
+        database = self._connect()
+        migrations.upgrade(database, lambda _: None)
+        return database
+
+    def _connect(self) -> Database:
         if own := self.settings.own_server:
             # Retries are for a server that falters. One that was never there is reported at once.
             database = _own_database(own)

@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from mirlink.cli.common import format_option, from_option, mapping_option, show, workspace
+from mirlink.cli.common import (
+    format_option,
+    from_option,
+    mapping_option,
+    notify,
+    present,
+    show,
+    workspace,
+)
 from mirlink.core import disk
 from mirlink.core.schema import LABELS
 
@@ -56,7 +64,8 @@ def load(
 ) -> None:
     """Load a dataset (human, zou, hmdd32, circrna-drug), a provider's file, or your own edges.
 
-    Loading a source again replaces its evidence for that relation.
+    A provider's releases add up. Loading your own source again replaces it, and `mirlink sources
+    restore` puts back whatever that withdraws.
     """
     from mirlink.core.graph import Identity
     from mirlink.ingest import loading, user_files
@@ -70,38 +79,56 @@ def load(
     try:
         loaded = loading.load_named(workspace(mapping), what, options, identity, edited, dry_run)
     except loading.NothingLoadedError as error:
+        notify(*error.notes)
         _save(error.skipped, skipped)
         raise
-    show(loaded.report, style)
+    present(loaded, style)
     _save(loaded.skipped, skipped)
 
 
 @click.group()
 def sources() -> None:
-    """List or remove the sources of the graph's evidence."""
+    """List or remove the graph's sources, and put back what was withdrawn."""
 
 
 @sources.command("list")
 @format_option
 def list_sources(style: str) -> None:
-    """Show how many pairs of each relation each source supports."""
-    from mirlink.ingest import loading
+    """Show the pairs and papers of each source's releases, and the year in which each ends."""
+    from mirlink.ingest.sources import listing
 
-    show(
-        loading.sources(workspace()),
-        style,
-        ["source", "relation", "pairs", "version", "changed_at"],
-    )
+    brief = ["source", "release", "relation", "tier", "pairs", "papers", "last_year", "version"]
+    show(listing(workspace()), style, brief)
 
 
-@sources.command()
+@sources.command("remove")
 @click.argument("name")
+@click.option("--release", help="Only this release of the source.")
 @format_option
-def remove(name: str, style: str) -> None:
+def remove_source(name: str, release: str | None, style: str) -> None:
     """Take out a source's evidence. Edges that another source supports stay."""
-    from mirlink.ingest import loading
+    from mirlink.ingest.sources import remove
 
-    show(loading.remove_source(workspace(), name), style)
+    present(remove(workspace(), name, release), style)
+
+
+@sources.command("withdrawn")
+@format_option
+def list_withdrawn(style: str) -> None:
+    """Show what loads and removals have withdrawn, the latest first."""
+    from mirlink.ingest.sources import withdrawn
+
+    show(withdrawn(workspace()), style)
+
+
+@sources.command("restore")
+@click.argument("number", type=click.IntRange(1, 10**9), required=False)
+@format_option
+def restore_withdrawn(number: int | None, style: str) -> None:
+    """Put back what a load or a removal withdrew, by default the latest."""
+    from mirlink.ingest.sources import restore
+
+    present(restore(workspace(), number), style)
 
 
 @click.command()

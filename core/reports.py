@@ -35,6 +35,21 @@ class Report(NamedTuple):
     text: str | None = None
     """The source's own sentence."""
 
+    def covers(self, other: "Report") -> bool:
+        """Whether this says all that another report of the pair does, however it spells names."""
+        said = ("pmid" if other.pmid else "year", "arm", "kind", "direction", "effect", "text")
+        return all(getattr(other, name) in (None, getattr(self, name)) for name in said)
+
+
+class Entry(NamedTuple):
+    """A report as it is stored: with its pair, and the release that gave it."""
+
+    pair: Pair
+    source: str
+    release: str
+    tier: Tier
+    report: Report
+
 
 class Origin(NamedTuple):
     """One release of a source, for one relation. A source's releases add up."""
@@ -61,6 +76,11 @@ class Contribution:
     reports: Mapping[Origin, Mapping[Pair, set[Report]]]
     listed: Mapping[str, Mapping[str, list[str]]]
     """By source and type, the ids of the nodes that a source keeps even without an edge."""
+
+    def entries(self, origin: Origin) -> list[Entry]:
+        source, release, tier = origin.source, origin.release, origin.tier
+        said = self.reports[origin].items()
+        return [Entry(pair, source, release, tier, one) for pair, many in said for one in many]
 
     def graph(self) -> Graph:
         """The graph of known links that this load alone would make."""

@@ -5,13 +5,14 @@ from typing import Any
 
 from mirlink.core.schema import LABELS, RELATIONS, TASKS
 from mirlink.cypher.database import Transaction, own, pattern
-from mirlink.cypher.store import require_own
+from mirlink.cypher.stored_nodes import require_own
 
 Rows = list[Any]
 
-_RECORDS = ("MirlinkSource", "MirlinkRun")
+_RECORDS = ("MirlinkSource", "MirlinkRun", "MirlinkWithdrawal")
 _EDGES = [
-    *((relation, relation.type, "evidence") for relation in RELATIONS.values()),
+    *((relation, relation.type, "pmids") for relation in RELATIONS.values()),
+    *((relation, "REPORT", "tier") for relation in RELATIONS.values()),
     *((task, "PREDICTED", "run") for task in TASKS.values()),
 ]
 """Each kind of edge, with a property that mirlink's own always have."""
@@ -35,7 +36,7 @@ def dump(transaction: Transaction) -> Iterator[tuple[str, Rows]]:
 
 
 def restore(transaction: Transaction, part: Callable[[str], Rows]) -> None:
-    """Into a graph that has none of mirlink's edges."""
+    """Write the parts of a `dump` into a graph that has none of mirlink's edges."""
     for kind, label in LABELS.items():
         nodes = part(label)
         require_own(transaction, kind, (node["id"] for node in nodes))

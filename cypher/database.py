@@ -44,10 +44,10 @@ LONG_SECONDS = 1800
 _READ_ATTEMPTS = 10
 BATCH_ROWS = 20_000
 
-_MARKER = "(marker:Mirlink {id: 'graph'})"
+MARKER = "(marker:Mirlink {id: 'graph'})"
 _TOUCH_MARKER = f"""
-    MATCH {_MARKER} SET marker.revision = marker.revision + $step
-    RETURN marker.format, marker.identity, marker.revision"""
+    MATCH {MARKER} SET marker.revision = marker.revision + $step
+    RETURN marker.format, marker.migrating_from, marker.identity, marker.revision"""
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class State:
     identity: Identity | None = None
     """None until something is loaded."""
     revision: int = 0
+    outdated: bool = False
+    """Whether the graph has an older format, or a migration from one has yet to end."""
 
 
 class Statement(NamedTuple):
@@ -111,6 +113,11 @@ def pattern(relation: Relation, edge_type: str | None = None) -> str:
 def own(*variables: str) -> str:
     """The condition that mirlink wrote these nodes. On a shared server, others may have too."""
     return " AND ".join(f"{variable}.listed_by IS NOT NULL" for variable in variables)
+
+
+def known_degree(variable: str) -> str:
+    """The number of a node's relationships, without its reports and predictions."""
+    return f"COUNT {{ ({variable})--() }} - COUNT {{ ({variable})-[:REPORT|PREDICTED]-() }}"
 
 
 def sides(relation: Relation, node: Node) -> tuple[str, str]:
@@ -218,13 +225,13 @@ class Database:
 
         def exclusively(raw: neo4j.ManagedTransaction) -> T:
             raw.run("MERGE (lock:Mirlink {id: 'writer'}) SET lock.held = true REMOVE lock.held")
-            identity = raw.run(f"MATCH {_MARKER} RETURN marker.identity").value()[0]
+            identity = raw.run(f"MATCH {MARKER} RETURN marker.identity").value()[0]
             transaction = Transaction(raw, State(identity and Identity(identity)))
             outcome = work(transaction)
             if transaction.changed:
                 transaction.rows(_TOUCH_MARKER, step=1)
                 transaction.rows(
-                    f"MATCH {_MARKER} SET marker.identity = $identity",
+                    f"MATCH {MARKER} SET marker.identity = $identity",
                     identity=transaction.state.identity and str(transaction.state.identity),
                 )
             return outcome
@@ -248,15 +255,16 @@ class Database:
         version = formats.VERSIONS["graph"]
         # Counting from the time, a graph never repeats a revision of one that was reset.
         first = f"marker.format = {version}, marker.revision = timestamp()"
-        run(f"MERGE {_MARKER} ON CREATE SET {first}")
+        run(f"MERGE {MARKER} ON CREATE SET {first}")
 
     def _settled_state(self, session: neo4j.Session) -> State:
         """The marker, read at a moment when no commit is half done."""
 
         def look(raw: neo4j.ManagedTransaction) -> State:
-            for version, identity, revision in raw.run(_TOUCH_MARKER, step=0).values():
+            for version, migrating, identity, revision in raw.run(_TOUCH_MARKER, step=0).values():
                 formats.require("graph", version, self.connection.uri)
-                return State(identity and Identity(identity), revision)
+                outdated = bool(migrating) or version < formats.VERSIONS["graph"]
+                return State(identity and Identity(identity), revision, outdated)
             self._refuse_foreign_graph(raw)
             return State()
 
@@ -264,7 +272,7 @@ class Database:
 
     def _refuse_foreign_graph(self, raw: neo4j.ManagedTransaction) -> None:
         found = raw.run(
-            f"MATCH (node:{'|'.join(LABELS.values())}) WHERE NOT EXISTS {{ {_MARKER} }} "
+            f"MATCH (node:{'|'.join(LABELS.values())}) WHERE NOT EXISTS {{ {MARKER} }} "
             "RETURN labels(node)[0] LIMIT 1"
         ).value()
         if found:

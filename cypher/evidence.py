@@ -1,131 +1,196 @@
-"""Writing edges: what each source says about each pair.
+"""Reports, and the known edges that rest on them.
 
-An edge's `evidence` is the record, one tab-separated `Evidence` to an entry; its `sources`,
-`pmids` and `arms` are derived from that for queries. An edge lives while it has evidence.
+Each report is one REPORT relationship. A pair with any report of the tier `known` also has one
+edge of its relation's type, whose properties sum those reports up.
 """
 
-from collections.abc import Collection, Hashable, Iterable, Mapping
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from mirlink.core.reports import Origin, Pair, Report
+import pandas as pd
+
+from mirlink.core.reports import Entry, Pair, Report
 from mirlink.core.schema import LABELS, TASKS, Relation
 from mirlink.cypher.database import BATCH_ROWS, Transaction, pattern
 
+SIGNS = ("up", "down", "promotes", "suppresses")
 
-class Evidence(NamedTuple):
-    source: str
-    pmid: str
-    head: str
-    tail: str
-    arm: str
+_PROPERTIES = ("source", "release", "tier", *Report._fields)
+_BY_ELEMENT = "MATCH ()-[edge]->() WHERE elementId(edge) = row[0]"
 
-
-_DERIVED_FROM = attrgetter("source", "pmid", "arm")
+Ids = Collection[str] | None
+"""The nodes to keep to, or None for all."""
 
 
-@dataclass(frozen=True)
-class Change:
-    """What a load did to one source's pairs of one relation."""
+class Summary(NamedTuple):
+    """A known edge's properties. The signs count papers, and are absent if no report has one."""
 
-    before: int
-    added: int
-    removed: int
-    altered: bool
-    """Whether any of its evidence differs, if only by a PMID."""
-
-
-def parse_evidence(entries: Iterable[str]) -> list[Evidence]:
-    return [Evidence(*entry.split("\t")) for entry in entries]
+    sources: list[str]
+    pmids: list[int]
+    arms: list[str] | None
+    up: int | None = None
+    down: int | None = None
+    promotes: int | None = None
+    suppresses: int | None = None
 
 
-def edge_properties(entries: Collection[Evidence]) -> dict[str, object]:
-    return {"evidence": _written(entries), **_derived(entries)}
+def summarise(entries: Collection[Entry]) -> Summary:
+    """Sum up the reports of one pair."""
+    reports = [entry.report for entry in entries]
+    signed = {(sign, r.pmid or r) for r in reports for sign in (r.direction, r.effect) if sign}
+    signs: list[str] = [sign for sign, _ in signed]
+    return Summary(
+        sorted({entry.source for entry in entries}),
+        sorted({report.pmid for report in reports if report.pmid}),
+        sorted({report.arm for report in reports if report.arm}) or None,
+        *(map(signs.count, SIGNS) if signs else ()),
+    )
 
 
-def replace_evidence(
-    transaction: Transaction, reports: Mapping[Origin, Mapping[Pair, set[Report]]]
-) -> dict[Origin, Change]:
-    """Put what each origin says in the place of what its source said about that relation."""
-    changes = {}
-    evidence = {
-        o: {
-            p: {Evidence(o.source, str(r.pmid or ""), *r[:2], r.arm or "") for r in rs}
-            for p, rs in pairs.items()
-        }
-        for o, pairs in reports.items()
-        if o.tier == "known"
+def reports(
+    transaction: Transaction, relation: Relation, heads: Ids = None, tails: Ids = None
+) -> pd.DataFrame:
+    """A row for each report, the latest first: `head`, `tail` and the report's properties."""
+    table = transaction.table(
+        f"""{_matching(relation, "REPORT", heads, tails)} AND edge.tier IS NOT NULL
+        RETURN head.id AS head, tail.id AS tail,
+               {", ".join(f"edge.{name} AS {name}" for name in _PROPERTIES)}
+        ORDER BY tier, coalesce(year, 0) DESC, coalesce(pmid, 0) DESC, source, release, kind""",
+        *("head", "tail", *_PROPERTIES),
+        **_ends(heads, tails),
+    )
+    return table.astype({"pmid": "Int64", "year": "Int64"})
+
+
+def reported_in(
+    transaction: Transaction, relation: Relation, heads: Ids = None, tails: Ids = None
+) -> pd.DataFrame:
+    """The `head`, `tail` and `sources` of the pairs that stand in the tier `reported`."""
+    return transaction.table(
+        f"""{_matching(relation, "REPORT", heads, tails)} AND edge.tier = 'reported'
+        WITH head, tail, edge.source AS source ORDER BY source
+        RETURN head.id AS head, tail.id AS tail, collect(DISTINCT source) AS sources""",
+        *("head", "tail", "sources"),
+        **_ends(heads, tails),
+    )
+
+
+def stored(
+    transaction: Transaction,
+    relation: Relation,
+    sources: Collection[str],
+    heads: Ids = None,
+    tails: Ids = None,
+) -> dict[Entry, str]:
+    """What these sources say of a relation, with each report's element id."""
+    if not sources:
+        return {}
+    [[rows]] = transaction.rows(
+        f"""{_matching(relation, "REPORT", heads, tails)} AND edge.source IN $sources
+        RETURN collect([elementId(edge), head.id, tail.id,
+                        {", ".join(f"edge.{name}" for name in _PROPERTIES)}])""",
+        sources=[*sources],
+        **_ends(heads, tails),
+    )
+    return {
+        Entry((head, tail), source, release or "", tier, Report(*said)): element
+        for element, head, tail, source, release, tier, *said in rows
     }
-    for relation in sorted({origin.relation for origin in evidence}):
-        said = {origin: pairs for origin, pairs in evidence.items() if origin.relation == relation}
-        stored = transaction.rows(
-            f"MATCH {pattern(relation)} WHERE edge.evidence IS NOT NULL "
-            "RETURN head.id, tail.id, elementId(edge), edge.evidence"
-        )
-        element_ids = {(head, tail): element for head, tail, element, _ in stored}
-        old = {(head, tail): set(parse_evidence(entries)) for head, tail, _, entries in stored}
-        replaced = {origin.source for origin in said}
-        new = {pair: {e for e in old[pair] if e.source not in replaced} for pair in old}
-        for pairs in said.values():
-            new |= {p: entries | new[p] if p in new else entries for p, entries in pairs.items()}
-        differing = {pair: entries for pair, entries in new.items() if entries != old.get(pair)}
-        _write_edges(transaction, relation, differing, element_ids)
 
-        touched = {e.source for p in differing for e in (new[p] ^ old[p] if p in old else new[p])}
-        for origin, pairs in said.items():
-            before = {p for p in old if any(e.source == origin.source for e in old[p])}
-            added, removed = len(pairs.keys() - before), len(before - {*pairs})
-            changes[origin] = Change(len(before), added, removed, origin.source in touched)
-    return changes
+
+def replace(
+    transaction: Transaction,
+    relation: Relation,
+    old: Mapping[Entry, str],
+    new: Collection[Entry],
+    other_sources: Collection[str],
+) -> None:
+    """Put `new` in the place of the `old` reports of some sources, touching only what differs."""
+    gone, added = [e for e in old if e not in new], [e for e in new if e not in old]
+    transaction.for_each([[old[entry]] for entry in gone], f"{_BY_ELEMENT} DELETE edge")
+    known: dict[Pair, list[Entry]] = {e.pair: [] for e in (*gone, *added) if e.tier == "known"}
+    heads, tails = {head for head, _ in known}, {tail for _, tail in known}
+    others = stored(transaction, relation, other_sources, heads, tails) if known else {}
+    for entry in (*new, *others):
+        if entry.tier == "known" and entry.pair in known:
+            known[entry.pair].append(entry)
+    edges = _edges(transaction, relation, heads, tails) if known and (old or others) else {}
+    _write_edges(transaction, relation, known, edges)
+    create_reports(transaction, relation, added)
+
+
+def create_reports(transaction: Transaction, relation: Relation, entries: Iterable[Entry]) -> None:
+    """Store reports, and leave their pairs' edges as they are."""
+    by_release = defaultdict(list)
+    for pair, source, release, tier, report in entries:
+        by_release[source, release, tier].append((pair, report))
+    for (source, release, tier), rows in by_release.items():
+        shared = {"source": source, "release": release or None, "tier": tier}
+        _create(transaction, relation, "REPORT", rows, shared)
+
+
+def _edges(transaction: Transaction, relation: Relation, heads: Ids, tails: Ids) -> dict[Pair, str]:
+    [[rows]] = transaction.rows(
+        f"""{_matching(relation, relation.type, heads, tails)} AND edge.pmids IS NOT NULL
+        RETURN collect([head.id, tail.id, elementId(edge)])""",
+        **_ends(heads, tails),
+    )
+    return {(head, tail): element for head, tail, element in rows}
 
 
 def _write_edges(
     transaction: Transaction,
     relation: Relation,
-    edges: Mapping[Pair, set[Evidence]],
-    element_ids: Mapping[Pair, str],
+    known: Mapping[Pair, list[Entry]],
+    edges: Mapping[Pair, str],
 ) -> None:
-    by_element = "MATCH ()-[edge]->() WHERE elementId(edge) = row[0]"
-    stored = [(element, edges[pair]) for pair, element in element_ids.items() if pair in edges]
-    transaction.for_each([[e] for e, entries in stored if not entries], f"{by_element} DELETE edge")
+    held = [(edges[pair], entries) for pair, entries in known.items() if pair in edges]
+    transaction.for_each([[e] for e, entries in held if not entries], f"{_BY_ELEMENT} DELETE edge")
     transaction.for_each(
-        [[element, edge_properties(entries)] for element, entries in stored if entries],
-        f"{by_element} SET edge += row[1]",
+        [[element, summarise(entries)._asdict()] for element, entries in held if entries],
+        f"{_BY_ELEMENT} SET edge += row[1]",
     )
-    new = [edge for edge in edges.items() if edge[0] not in element_ids]
-    for start in range(0, len(new), BATCH_ROWS):
-        _create_edges(transaction, relation, new[start : start + BATCH_ROWS])
+    new = [(pair, summarise(said)) for pair, said in known.items() if said and pair not in edges]
+    _create(transaction, relation, relation.type, new, {})
     if new and relation in TASKS.values():
         transaction.rows(
             f"MATCH {pattern(relation)} MATCH (head)-[predicted:PREDICTED]->(tail) DELETE predicted"
         )
 
 
-def _create_edges(
-    transaction: Transaction, relation: Relation, edges: list[tuple[Pair, set[Evidence]]]
+def _create(
+    transaction: Transaction,
+    relation: Relation,
+    edge_type: str,
+    rows: Sequence[tuple[Pair, Report]] | Sequence[tuple[Pair, Summary]],
+    shared: Mapping[str, object],
 ) -> None:
-    """As columns, in which each node, and each set of derived properties, is sent and found once.
+    """Create relationships from columns, in which each node is sent and found once.
 
-    That takes half the time of a map for each edge.
+    That takes half the time of a map for each relationship.
     """
-    pairs, said = zip(*edges, strict=True)
-    (heads, of_head), (tails, of_tail) = map(_coded, zip(*pairs, strict=True))
-    _, of_kind = _coded(frozenset(map(_DERIVED_FROM, entries)) for entries in said)
-    transaction.rows(
-        f"""WITH {_nodes(relation.head, "heads")}, {_nodes(relation.tail, "tails")}
-        UNWIND range(0, size($evidence) - 1) AS i
-        WITH heads[$of_head[i]] AS head, tails[$of_tail[i]] AS tail, $kinds[$of_kind[i]] AS kind, i
-        CREATE (head)-[:{relation.type} {{evidence: $evidence[i],
-            sources: kind.sources, pmids: kind.pmids, arms: kind.arms}}]->(tail)""",
-        heads=heads,
-        tails=tails,
-        kinds=[*map(_derived, dict(zip(of_kind, said, strict=True)).values())],
-        evidence=[*map(_written, said)],
-        of_head=of_head,
-        of_tail=of_tail,
-        of_kind=of_kind,
-    )
+    for start in range(0, len(rows), BATCH_ROWS):
+        pairs, records = zip(*rows[start : start + BATCH_ROWS], strict=True)
+        (heads, of_head), (tails, of_tail) = map(_coded, zip(*pairs, strict=True))
+        columns = {
+            name: values
+            for name, values in zip(records[0]._fields, zip(*records, strict=True), strict=True)
+            if values.count(None) < len(values)
+        }
+        properties = [*(f"{n}: ${n}" for n in shared), *(f"{n}: ${n}[i]" for n in columns)]
+        transaction.rows(
+            f"""WITH {_nodes(relation.head, "heads")}, {_nodes(relation.tail, "tails")}
+            UNWIND range(0, size($of_head) - 1) AS i
+            WITH heads[$of_head[i]] AS head, tails[$of_tail[i]] AS tail, i
+            CREATE (head)-[:{edge_type} {{{", ".join(properties)}}}]->(tail)""",
+            heads=heads,
+            tails=tails,
+            of_head=of_head,
+            of_tail=of_tail,
+            **shared,
+            **columns,
+        )
 
 
 def _nodes(kind: str, ids: str) -> str:
@@ -141,14 +206,19 @@ def _coded(values: Iterable[Hashable]) -> tuple[list[Hashable], list[int]]:
     return [*places], codes
 
 
-def _written(entries: Iterable[Evidence]) -> list[str]:
-    return sorted(map("\t".join, entries))
+def _matching(relation: Relation, edge_type: str, heads: Ids, tails: Ids) -> str:
+    """A MATCH and the start of its WHERE, for the parameters of `_ends`.
+
+    It starts from the end with fewer ids: to look up both would try every pair of them.
+    """
+    given = sorted(_ends(heads, tails).items(), key=lambda end: len(end[1]))
+    conditions = [f"{name.removesuffix('s')}.id IN ${name}" for name, _ in given]
+    first, second = [*conditions, "true", "true"][:2]
+    return (
+        f"MATCH {pattern(relation, edge_type)} WHERE {first} "
+        f"WITH head, edge, tail SKIP 0 WHERE {second}"
+    )
 
 
-def _derived(entries: Iterable[Evidence]) -> dict[str, object]:
-    sources, pmids, arms = map(set, zip(*map(_DERIVED_FROM, entries), strict=True))
-    return {
-        "sources": sorted(sources),
-        "pmids": sorted(map(int, pmids - {""})),
-        "arms": sorted(arms - {""}) or None,
-    }
+def _ends(heads: Ids, tails: Ids) -> dict[str, Any]:
+    return {name: [*ids] for name, ids in (("heads", heads), ("tails", tails)) if ids is not None}

@@ -7,7 +7,8 @@ import pandas as pd
 
 from mirlink.core.node import Node
 from mirlink.core.schema import IS_A, LABELS, RELATIONS, Relation
-from mirlink.cypher.database import Transaction, own, pattern, sides
+from mirlink.cypher.database import Transaction, known_degree, own, pattern, sides
+from mirlink.cypher.evidence import reports
 
 
 def by_ids(transaction: Transaction, kind: str, keys: list[str]) -> list[Node]:
@@ -28,8 +29,7 @@ def catalogue(transaction: Transaction, kind: str) -> pd.DataFrame:
     """Every node of a type: `id`, `name`, `synonyms` and its number of known edges, `degree`."""
     [[rows]] = transaction.rows(
         f"""MATCH (node:{LABELS[kind]}) WHERE {own("node")}
-        RETURN collect([node.id, node.name, node.synonyms,
-                        COUNT {{ (node)--() }} - COUNT {{ (node)-[:PREDICTED]-() }}])"""
+        RETURN collect([node.id, node.name, node.synonyms, {known_degree("node")}])"""
     )
     return pd.DataFrame(rows, columns=["id", "name", "synonyms", "degree"])
 
@@ -65,17 +65,8 @@ def links(
 
 
 def evidence(transaction: Transaction, relation: Relation, head: Node, tail: Node) -> pd.DataFrame:
-    """Each report of a link, the latest first. A pair that is not known has none."""
-    return transaction.table(
-        f"""MATCH {pattern(relation)} WHERE head.id = $head AND tail.id = $tail
-        UNWIND [entry IN edge.evidence | split(entry, '\\t')] AS report
-        RETURN report[0] AS source, toInteger(report[1]) AS pmid,
-               report[2] AS {relation.head}_as_written, report[3] AS {relation.tail}_as_written,
-               report[4] AS arm
-        ORDER BY coalesce(pmid, 0) DESC""",
-        head=head.id,
-        tail=tail.id,
-    )
+    rows = reports(transaction, relation, [head.id], [tail.id])
+    return rows[rows["tier"] == "known"].drop(columns=["head", "tail", "tier"])
 
 
 def relatives(transaction: Transaction, node: Node) -> dict[str, list[Node]]:

@@ -1,172 +1,172 @@
-"""Loading and removing sources: their nodes, their edges and the record of each.
+"""Loading and removing sources, and the record of each of their releases."""
 
-A node lives while it has an edge or a source lists it.
-"""
-
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from mirlink.core.changes import Change
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
-from mirlink.core.reports import Contribution, Origin
-from mirlink.core.schema import LABELS, RELATIONS
+from mirlink.core.messages import Parameter
+from mirlink.core.reports import Contribution, Entry, Origin
+from mirlink.core.schema import RELATIONS, Relation
+from mirlink.cypher import evidence, stored_nodes
 from mirlink.cypher.database import Transaction, own
-from mirlink.cypher.evidence import Change, replace_evidence
+from mirlink.cypher.stored_nodes import ANY_LABEL
 
-_ANY_LABEL = "|".join(LABELS.values())
+_COLUMNS = (
+    *("source", "relation", "pairs", "version", "changed_at", "file", "dataset"),
+    *("release", "tier", "papers", "last_year", "order"),
+)
+_STRAY_SHARE = 0.01
+"""A release ends where all but this share of its papers have appeared."""
 
 
-Provenance = Callable[[Origin], dict[str, str]]
-"""A source's `version`, for people, and the `order` by which it can be loaded again."""
+class Provenance(NamedTuple):
+    version: str
+    """What the release is, for a methods section."""
+    order: str
+    """The JSON by which it can be loaded again."""
 
 
 def apply(
-    transaction: Transaction, contribution: Contribution, provenance: Provenance
-) -> dict[Origin, Change]:
-    """Replace the sources' evidence with the contribution's, touching only what differs."""
+    transaction: Transaction,
+    contribution: Contribution,
+    provenance: Mapping[Origin, Provenance],
+    adding: bool = False,
+) -> list[Change]:
+    """Put what each origin says in the place of its release's reports or, if `adding`, beside them.
+
+    Nodes that lose their last relationship stay until `tidy` is called.
+    """
     require_identity(transaction.state.identity, contribution.identity)
     transaction.state = replace(transaction.state, identity=contribution.identity)
-    for kind in contribution.nodes:
-        _add_nodes(transaction, kind, contribution)
-    for source, listed in contribution.listed.items():
-        _list_nodes(transaction, source, listed)
-    changes = replace_evidence(transaction, contribution.reports)
-    for origin, change in changes.items():
-        pairs = len(contribution.reports[origin])
-        _record_origin(transaction, origin, pairs, change.altered, provenance(origin))
-    _drop_unsupported_nodes(transaction)
+    stored_nodes.add(transaction, contribution)
+    held, changes = origins(transaction), []
+    for relation in dict.fromkeys(origin.relation for origin in contribution.reports):
+        said = {o: contribution.entries(o) for o in contribution.reports if o.relation == relation}
+        loaded = dict.fromkeys(origin.source for origin in said)
+        present = {origin.source for origin in held if origin.relation == relation}
+        old = evidence.stored(transaction, relation, present.intersection(loaded))
+        new = dict.fromkeys(old)
+        for origin, entries in said.items():
+            before = {e for e in old if (e.source, e.release) == (origin.source, origin.release)}
+            after = before.union(entries) if adding else set(entries)
+            for entry in before - after:
+                del new[entry]
+            new |= dict.fromkeys(entries)
+            _record(transaction, origin, after, after != before, provenance[origin])
+        evidence.replace(transaction, relation, old, new, present.difference(loaded))
+        changes += [Change.between(s, relation, _of(s, old), _of(s, new)) for s in loaded]
     return changes
 
 
 def require_identity(held: Identity | None, wanted: Identity) -> None:
     if held not in (None, wanted):
-        option = "with" if held is Identity.AS_PUBLISHED else "without"
         raise InputError(
-            f"This workspace holds {held} data, and {wanted} data cannot be mixed with it. Load "
-            f"{option} --as-published, set MIRLINK_HOME to another folder, or empty this "
-            "workspace with `mirlink db reset`."
+            f"This workspace holds {held} data, and {wanted} data cannot be mixed with it. Load ",
+            "with " if held is Identity.AS_PUBLISHED else "without ",
+            Parameter("as_published", True),
+            ", set MIRLINK_HOME to another folder, or empty the workspace with `mirlink db reset`.",
         )
 
 
-def remove_source(transaction: Transaction, source: str) -> dict[Origin, Change]:
-    """Take a source's evidence out. Edges that another source supports stay."""
-    held = origins(transaction)
-    if source not in {origin.source for origin in held}:
-        names = ", ".join(sorted({origin.source for origin in held})) or "none"
-        raise InputError(f"There is no source {source!r}. The sources are: {names}.")
-    changes = replace_evidence(transaction, {o: {} for o in held if o.source == source})
-    transaction.rows("MATCH (record:MirlinkSource {source: $source}) DELETE record", source=source)
-    _list_nodes(transaction, source, {})
-    _drop_unsupported_nodes(transaction)
+def tidy(transaction: Transaction) -> None:
+    """Drop the nodes that nothing supports, and everything once no source is left."""
+    stored_nodes.drop_unsupported(transaction)
     if not origins(transaction):
-        erase(transaction)
-    return changes
+        _erase_graph(transaction)
 
 
 def erase(transaction: Transaction) -> None:
     """Delete what mirlink wrote, but for the marker and nodes that others have linked to."""
-    transaction.rows(
-        f"""MATCH (head:{_ANY_LABEL})-[edge]->(tail) WHERE {own("head", "tail")}
-        AND (edge.evidence IS NOT NULL OR edge:PREDICTED) DELETE edge"""
-    )
-    transaction.rows(
-        f"MATCH (node:{_ANY_LABEL}) WHERE node.listed_by <> [] SET node.listed_by = []"
-    )
-    _drop_unsupported_nodes(transaction)
-    transaction.rows("MATCH (record:MirlinkSource|MirlinkRun) DELETE record")
-    transaction.state = replace(transaction.state, identity=None)
+    _erase_graph(transaction)
+    transaction.rows("MATCH (record:MirlinkWithdrawal) DELETE record")
 
 
 def sources(transaction: Transaction) -> pd.DataFrame:
-    return transaction.table(
-        """MATCH (s:MirlinkSource)
-        RETURN s.source AS source, s.relation AS relation, s.pairs AS pairs, s.version AS version,
-               s.changed_at AS changed_at, s.file AS file, s.dataset AS dataset, s.order AS order
-        ORDER BY source, relation"""
+    """A row for each release of each source, and each relation that it has."""
+    table = transaction.table(
+        f"""MATCH (s:MirlinkSource) RETURN {", ".join(f"s.{c} AS `{c}`" for c in _COLUMNS)}
+        ORDER BY source, relation, release"""
     )
+    return table.astype({"last_year": "Int64"})
 
 
-def origins(transaction: Transaction) -> list[Origin]:
-    records = sources(transaction)[["source", "relation", "file", "dataset"]].to_numpy()
-    return [Origin(source, RELATIONS[name], *place) for source, name, *place in records]
+def origins(transaction: Transaction) -> dict[Origin, Provenance]:
+    rows = sources(transaction)[[*Origin._fields, *Provenance._fields]].to_numpy()
+    return {
+        Origin(source, RELATIONS[relation], *place): Provenance(version, order)
+        for source, relation, *place, version, order in rows
+    }
 
 
-def require_own(transaction: Transaction, kind: str, ids: Iterable[str]) -> list[str]:
-    """The ids of a type's nodes. Refuses if any of these is the id of someone else's node."""
-    [[held, foreign]] = transaction.rows(
-        f"""MATCH (node:{LABELS[kind]})
-        RETURN collect(node.id), collect(CASE WHEN NOT {own("node")} THEN node.id END)"""
+def last_year(transaction: Transaction, relation: Relation) -> int | None:
+    """The year in which the relation's known sources end, if any of them cites a paper.
+
+    A lab's own few recent papers do not make the literature current, so a source that is no
+    provider's release counts only where there is no other.
+    """
+    rows = transaction.rows(
+        """MATCH (s:MirlinkSource {relation: $relation, tier: 'known'})
+        WHERE s.last_year IS NOT NULL
+        RETURN s.last_year ORDER BY s.release = '', s.last_year DESC LIMIT 1""",
+        relation=relation.name,
     )
-    if taken := sorted(set(foreign).intersection(ids)):
-        raise InputError(
-            f"The database has a {LABELS[kind]} node with the id {taken[0]!r} that mirlink did not "
-            "write and will not touch. Give it another label or id. Nothing was changed."
-        )
-    return list(held)
+    return rows[0][0] if rows else None
 
 
-def _add_nodes(transaction: Transaction, kind: str, contribution: Contribution) -> None:
-    nodes = contribution.nodes[kind]
-    listed = {source: {*ids.get(kind, ())} for source, ids in contribution.listed.items()}
-    held = require_own(transaction, kind, nodes.keys())
-    new = [
-        {**nodes[key], "id": key, "listed_by": [name for name, ids in listed.items() if key in ids]}
-        for key in sorted(nodes.keys() - set(held))
-    ]
-    transaction.for_each(new, f"CREATE (node:{LABELS[kind]}) SET node = row")
-    transaction.for_each(
-        [{**nodes[key], "id": key} for key in held if "similarity" in nodes.get(key, ())],
-        f"""MATCH (node:{LABELS[kind]} {{id: row.id}})
-        WHERE node.similarity IS NULL
-            OR [node.similar_to, node.similarity] <> [row.similar_to, row.similarity]
-        SET node.similar_to = row.similar_to, node.similarity = row.similarity""",
-    )
+def extent(pairs: int, years: Mapping[int, int | None]) -> dict[str, Any]:
+    """What a release's record says of its size and age, from the year of each of its papers."""
+    dated = sorted(filter(None, years.values()), reverse=True)
+    last = dated[int(len(dated) * _STRAY_SHARE)] if dated else None
+    return {"pairs": pairs, "papers": len(years), "last_year": last}
 
 
-def _list_nodes(transaction: Transaction, source: str, listed: Mapping[str, list[str]]) -> None:
-    for kind, label in LABELS.items():
-        [[held]] = transaction.rows(
-            f"MATCH (node:{label}) WHERE $source IN node.listed_by RETURN collect(node.id)",
-            source=source,
-        )
-        transaction.for_each(
-            sorted(set(held) ^ set(listed.get(kind, ()))),
-            f"""MATCH (node:{label} {{id: row}})
-            SET node.listed_by = CASE WHEN $source IN node.listed_by
-                THEN [other IN node.listed_by WHERE other <> $source]
-                ELSE node.listed_by + $source END""",
-            source=source,
-        )
+def record_id(source: str, relation: object, release: str) -> str:
+    return f"source:{relation}:{source}\t{release}"
 
 
-def _record_origin(
-    transaction: Transaction, origin: Origin, pairs: int, altered: bool, provenance: dict[str, str]
+def _of(source: str, entries: Collection[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.source == source]
+
+
+def _record(
+    transaction: Transaction,
+    origin: Origin,
+    entries: Collection[Entry],
+    altered: bool,
+    provenance: Provenance,
 ) -> None:
-    key = f"source:{origin.relation}:{origin.source}"
-    if not pairs:
+    key = record_id(origin.source, origin.relation, origin.release)
+    if not entries:
         transaction.rows("MATCH (record:Mirlink {id: $key}) DELETE record", key=key)
         return
+    years = {entry.report.pmid: entry.report.year for entry in entries if entry.report.pmid}
+    facts = origin._asdict() | provenance._asdict() | {"relation": origin.relation.name}
     transaction.rows(
         """MERGE (record:Mirlink {id: $key})
         WITH record WHERE $altered OR any(key IN keys($facts) WHERE record[key] <> $facts[key])
         SET record:MirlinkSource, record += $facts,
             record.changed_at = CASE WHEN $altered THEN $now ELSE record.changed_at END""",
-        facts={k: getattr(origin, k) for k in ("source", "file", "dataset")}
-        | provenance
-        | {"relation": origin.relation.name, "pairs": pairs},
+        facts=facts | extent(len({entry.pair for entry in entries}), years),
         key=key,
         altered=altered,
         now=datetime.now(UTC).isoformat(timespec="seconds"),
     )
 
 
-def _drop_unsupported_nodes(transaction: Transaction) -> None:
-    # Any relationship but a prediction keeps a node, one that a user drew by hand included.
+def _erase_graph(transaction: Transaction) -> None:
     transaction.rows(
-        f"""MATCH (node:{_ANY_LABEL})
-        WHERE node.listed_by = [] AND COUNT {{ (node)--() }} = COUNT {{ (node)-[:PREDICTED]-() }}
-        DETACH DELETE node"""
+        f"""MATCH (head:{ANY_LABEL})-[edge]->(tail) WHERE {own("head", "tail")}
+        AND (edge.pmids IS NOT NULL AND edge.sources IS NOT NULL
+             OR edge:REPORT AND edge.tier IS NOT NULL OR edge:PREDICTED)
+        DELETE edge"""
     )
+    transaction.rows(f"MATCH (node:{ANY_LABEL}) WHERE node.listed_by <> [] SET node.listed_by = []")
+    stored_nodes.drop_unsupported(transaction)
+    transaction.rows("MATCH (record:MirlinkSource|MirlinkRun) DELETE record")
+    transaction.state = replace(transaction.state, identity=None)

@@ -1,4 +1,4 @@
-"""Reading the graph back as tables. PREDICTED is no relation of the schema, so it never comes."""
+"""Reading the graph back as tables. Predictions and pairs that are only reported never come."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -7,7 +7,7 @@ import pandas as pd
 from mirlink.core.graph import Graph, node_table
 from mirlink.core.node import Node
 from mirlink.core.schema import LABELS, Relation
-from mirlink.cypher.database import Transaction, own, pattern
+from mirlink.cypher.database import Transaction, known_degree, own, pattern
 
 Ids = Mapping[str, set[str]]
 """Node ids by type."""
@@ -62,6 +62,7 @@ def neighbourhood(
 def _nodes(transaction: Transaction, kind: str, ids: list[str] | None) -> pd.DataFrame:
     [[nodes]] = transaction.rows(
         f"MATCH (node:{LABELS[kind]}) WHERE {_among('node', ids)} "
+        f"AND (node.listed_by <> [] OR {known_degree('node')} > 0) "
         "RETURN collect(node {.id, .name, .similar_to, .similarity})",
         node=ids,
     )

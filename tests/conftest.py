@@ -4,6 +4,7 @@ import os
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from xdist.scheduler import LoadFileScheduling
 
 from mirlink.core.errors import DownloadError
 from mirlink.ingest import loading
@@ -26,6 +27,41 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ["MIRLINK_NEO4J_HEAP"] = "3g"
 # Their servers are too short-lived for Java's optimising compiler to pay.
 os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
+
+
+class SharingScheduler(LoadFileScheduling):
+    """Gives a worker whole files, and all the files that share one trained graph."""
+
+    def _split_scope(self, nodeid):
+        file = super()._split_scope(nodeid)
+        if file.endswith("_on_human.py"):
+            return "human"
+        return "browser" if file.startswith("tests/dashboard/") else file
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return SharingScheduler(config, log)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "shared_workspace" in item.fixturenames or "human" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session")
+def human(tmp_path_factory, data):
+    """The demo's workspace: `human`, loaded and trained once. Tests must leave it as it is.
+
+    Files that use it are called `test_*_on_human.py`, so that one worker runs them all.
+    """
+    with Workspace(settings_for(tmp_path_factory.mktemp("human"))) as opened:
+        try:
+            done = Command(opened.settings.home).run("demo", "--no-serve")
+            assert done.returncode == 0, done.stderr
+            yield opened
+        finally:
+            opened.stop_server()
 
 
 @pytest.fixture(scope="session")
@@ -53,18 +89,24 @@ def cli(shared_workspace):
 
 
 @pytest.fixture(scope="session")
-def data(shared_workspace):
+def offline(tmp_path_factory):
+    """A workspace whose server is never started, for what needs only files and names."""
+    return Workspace(settings_for(tmp_path_factory.mktemp("offline")))
+
+
+@pytest.fixture(scope="session")
+def data(offline):
     """The public data files."""
     try:
         for name in pins():
-            shared_workspace.data.path(name)
+            offline.data.path(name)
     except DownloadError as error:
         if os.environ.get("CI"):
             raise
         pytest.skip(f"The public data is neither in MIRLINK_DATA_DIR nor downloadable: {error}")
-    return shared_workspace.data
+    return offline.data
 
 
 @pytest.fixture(scope="session")
-def resolver(shared_workspace, data):
-    return shared_workspace.resolver
+def resolver(offline, data):
+    return offline.resolver

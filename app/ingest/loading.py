@@ -1,84 +1,47 @@
-"""Loading datasets and files into the graph, and taking sources out again."""
+"""Loading datasets and files into the graph."""
 
-import hashlib
-import json
-import logging
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
 
 import pandas as pd
 
-from mirlink.core import disk
+from mirlink.core.changes import Change
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
-from mirlink.core.reports import Origin
-from mirlink.core.schema import TASKS
+from mirlink.core.messages import Parameter, counted
+from mirlink.core.reports import Pair
+from mirlink.core.results import Result
 from mirlink.cypher import store
 from mirlink.cypher.database import Transaction
-from mirlink.cypher.evidence import Change
+from mirlink.ingest import releases, sources
+from mirlink.ingest.orders import Order
 from mirlink.ingest.user_files import FileOptions, parse_file, suggest_for_new_names
 from mirlink.loaders.datasets import catalogue
-from mirlink.loaders.edges import providers
-from mirlink.loaders.edges.columns import Layout
 from mirlink.loaders.edges.identify import Parsed
 from mirlink.loaders.tables import reader
-from mirlink.runs import saved_runs
 from mirlink.workspace import Workspace
 
-log = logging.getLogger(__name__)
+Guard = Callable[[Sequence[Change]], None]
+"""Sees what a load would change, and raises to call it off."""
 
 
 @dataclass(frozen=True)
-class Loaded:
-    report: pd.DataFrame
-    """`rows` = `loaded` + `duplicates` + `skipped`; `added` and `removed` are against the source's
-    earlier pairs."""
+class Loaded(Result):
+    """The table has a row for each source and relation, in which `rows` = `loaded` + `duplicates`
+    + `skipped`. `added`, `removed` and `removed_papers` are against what the source said before."""
+
     skipped: pd.DataFrame
+    changes: list[Change]
+    withdrawal: int | None
+    """The number under which what the load withdrew can be put back."""
 
 
 class NothingLoadedError(InputError):
-    def __init__(self, skipped: pd.DataFrame) -> None:
+    def __init__(self, notes: list[str], skipped: pd.DataFrame) -> None:
         super().__init__("No row could be loaded, so nothing was changed.")
-        self.skipped = skipped
-
-
-@dataclass(frozen=True)
-class Order:
-    """What a load reads and how. It is stored with each source, so that it can be repeated."""
-
-    dataset: str = ""
-    path: str = ""
-    """The user's file, or their edited copy of the dataset's folder."""
-    options: FileOptions = field(default_factory=FileOptions)
-    mapping: str = ""
-    digest: str = ""
-    """Of what was at `path`."""
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        fields = json.loads(text)
-        columns, header = fields["options"].pop("layout").values()
-        layout = Layout(columns and tuple(columns), header)
-        return cls(**fields | {"options": FileOptions(**fields["options"], layout=layout)})
-
-    def current(self) -> Self:
-        """With the digest of what is at `path` now."""
-        files = disk.files_in(Path(self.path)) if self.path else []
-        sums = [disk.sha256(file) for file in files if file.is_file() and file.name != ".DS_Store"]
-        whole = sums[0] if len(sums) == 1 else hashlib.sha256("".join(sums).encode()).hexdigest()
-        return replace(self, digest=whole if sums else "")
-
-    def provenance(self, origin: Origin) -> dict[str, str]:
-        version = f"{Path(self.path).name}, sha256 {self.digest[:12]}"
-        if not self.path:
-            version = catalogue.VERSIONS.get(origin.source, origin.source)
-        return {"version": version, "order": json.dumps(asdict(self))}
-
-
-Guard = Callable[[Origin, Origin | None, Change], None]
-"""Sees a change and the source's earlier origin, and raises to call the load off."""
+        self.notes, self.skipped = notes, skipped
 
 
 def load_named(
@@ -89,7 +52,7 @@ def load_named(
     edited: Path | None = None,
     dry_run: bool = False,
 ) -> Loaded:
-    """A dataset, if `what` is the name of one, and otherwise a file."""
+    """Load a dataset, if `what` is the name of one, and otherwise a file."""
     if isinstance(what, str) and what in catalogue.DATASETS:
         if options != FileOptions():
             raise InputError(f"{what} is a dataset, and takes no option that describes a file.")
@@ -98,7 +61,7 @@ def load_named(
         names = ", ".join(catalogue.DATASETS)
         raise InputError(f"{what} is neither a file nor a dataset ({names}).")
     if edited:
-        raise InputError("--from is for datasets. Give a file by its path alone.")
+        raise InputError(Parameter("edited"), " is for datasets. Give a file by its path alone.")
     return load_file(workspace, Path(what), options, identity, dry_run)
 
 
@@ -118,8 +81,8 @@ def load_file(
     options: FileOptions,
     identity: Identity = Identity.RESOLVED,
     dry_run: bool = False,
+    guard: Guard | None = None,
 ) -> Loaded:
-    guard = _require_same_source if options.source is None else None
     return load(workspace, Order("", str(path.absolute()), options), identity, dry_run, guard)
 
 
@@ -152,98 +115,57 @@ def load_parsed(
     guard: Guard | None = None,
     order: Order | None = None,
 ) -> Loaded:
-    """In one transaction."""
-    for notice in parsed.notices:
-        log.info("%s", notice)
-    _report_skipped(parsed.skipped)
+    """Store what was read, in one transaction."""
+    asked, notes = order or Order(), [*parsed.notices, *_skipped_notes(parsed.skipped)]
     if not parsed.report["loaded"].any():
-        raise NothingLoadedError(parsed.skipped)
+        raise NothingLoadedError(notes, parsed.skipped)
+    # A provider's file comes with a release. Any other is named after itself, unless it is told.
+    self_named = [o for o in parsed.contribution.reports if not (o.dataset or o.release)]
 
-    def work(transaction: Transaction) -> tuple[dict[Origin, Change], list[Origin], bool]:
-        held = {(origin.source, origin.relation): origin for origin in store.origins(transaction)}
-        earlier = {o: held.get((o.source, o.relation)) for o in parsed.contribution.reports}
-        # A release that the user loaded is not put back to the one that a dataset pins.
-        spared = [o for o, old in earlier.items() if o.dataset and old and not old.dataset]
-        for origin in spared:
-            _require_whole_release(transaction, origin, len(parsed.contribution.reports[origin]))
-        evidence = {o: pairs for o, pairs in parsed.contribution.reports.items() if o not in spared}
-        contribution = replace(parsed.contribution, reports=evidence)
-        changes = store.apply(transaction, contribution, (order or Order()).provenance)
-        for origin, change in changes.items():
-            if guard:
-                guard(origin, earlier[origin], change)
-        _reopen_withdrawn(workspace, transaction, changes)
-        return changes, spared, transaction.changed
+    def work(transaction: Transaction) -> tuple[list[Change], int | None, bool]:
+        held = store.origins(transaction)
+        contribution = releases.placed(parsed.contribution, held)
+        provenance = {origin: asked.provenance(origin) for origin in contribution.reports}
+        changes, number = sources.write(workspace, transaction, contribution, provenance)
+        for origin in self_named if asked.options.source is None else ():
+            releases.require_own_name(origin, held, changes)
+        if guard:
+            guard(changes)
+        return changes, number, transaction.changed
 
-    changes, spared, changed = workspace.database.write(work, dry_run)
-    for origin in spared:
-        log.info("Kept the %s that you loaded; the dataset's own copy was not used.", origin.source)
+    changes, number, changed = workspace.database.write(work, dry_run)
+    number = None if dry_run else number
+    notes += sources.losses(changes, number)
     if dry_run:
-        log.info("This was a dry run: nothing was changed.")
+        notes.append("This was a dry run: nothing was changed.")
     elif not changed:
-        log.info("The graph already held all of this.")
-    used = parsed.report[[origin in changes for origin in parsed.contribution.reports]]
-    in_order = [changes[origin] for origin in parsed.contribution.reports if origin in changes]
-    report = used.assign(added=[c.added for c in in_order], removed=[c.removed for c in in_order])
-    return Loaded(report, parsed.skipped)
+        notes.append("The graph already held all of this.")
+    return Loaded(_report(parsed, changes), notes, parsed.skipped, changes, number)
 
 
-def sources(workspace: Workspace) -> pd.DataFrame:
-    return workspace.database.read(store.sources, empty_ok=True).drop(columns="order")
+def _report(parsed: Parsed, changes: Sequence[Change]) -> pd.DataFrame:
+    pairs: dict[tuple[str, str], set[Pair]] = defaultdict(set)
+    for origin, said in parsed.contribution.reports.items():
+        pairs[origin.source, origin.relation.name].update(said)
+    read = parsed.report.groupby(["source", "relation"])[["rows", "skipped"]].sum()
+    counts = dict(zip(read.index, read.to_numpy().tolist(), strict=True))
+    table = []
+    for change in sorted(changes, key=lambda change: change.source):
+        key = change.source, change.relation.name
+        (rows, skipped), loaded = counts.get(key, (0, 0)), len(pairs[key])
+        effects = change.added, change.removed, change.removed_papers
+        table.append((*key, rows, loaded, rows - loaded - skipped, skipped, *effects))
+    read_columns = ["source", "relation", "rows", "loaded", "duplicates", "skipped"]
+    return pd.DataFrame(table, columns=[*read_columns, "added", "removed", "removed_papers"])
 
 
-def remove_source(workspace: Workspace, source: str) -> pd.DataFrame:
-    def work(transaction: Transaction) -> dict[Origin, Change]:
-        changes = store.remove_source(transaction, source)
-        _reopen_withdrawn(workspace, transaction, changes)
-        return changes
-
-    changes = workspace.database.write(work)
-    rows = [(origin.source, origin.relation.name, c.removed) for origin, c in changes.items()]
-    return pd.DataFrame(rows, columns=["source", "relation", "pairs"])
-
-
-def _reopen_withdrawn(
-    workspace: Workspace, transaction: Transaction, changes: dict[Origin, Change]
-) -> None:
-    for task in TASKS.values():
-        if any(origin.relation == task and change.removed for origin, change in changes.items()):
-            saved_runs.reopen(workspace, transaction, task)
-
-
-def _require_same_source(origin: Origin, earlier: Origin | None, change: Change) -> None:
-    # A provider's next release withdraws some pairs; two files that share a name may be unrelated.
-    tolerated = change.before // 2 if origin.source in providers.SOURCES else 0
-    if earlier and earlier.file != origin.file and change.removed > tolerated:
-        raise InputError(
-            f"The source {origin.source!r} came from {earlier.file}, and this file would remove "
-            f"{change.removed:,} of its {change.before:,} pairs. Nothing was changed. "
-            f"To keep both, give this file another name with --source; "
-            f"to replace, use --source {origin.source}."
-        )
-
-
-def _require_whole_release(transaction: Transaction, origin: Origin, pinned_pairs: int) -> None:
-    held = store.sources(transaction).set_index(["source", "relation"]).to_dict("index")
-    record = held[origin.source, origin.relation.name]
-    if record["pairs"] * 2 < pinned_pairs:
-        raise InputError(
-            f"The source {origin.source!r} holds {record['pairs']:,} pairs from {record['file']}, "
-            f"far fewer than the dataset's own. Run `mirlink sources remove {origin.source}`, "
-            "and load that file again under another name, with --source."
-        )
-
-
-def _report_skipped(skipped: pd.DataFrame) -> None:
+def _skipped_notes(skipped: pd.DataFrame) -> list[str]:
+    notes = []
     for reason, rows in skipped.groupby("reason", sort=False):
         first = rows.iloc[0]
-        log.info(
-            "Skipped %s (%s), first at %s line %d: %r, %r %s",
-            f"{len(rows):,} rows" if len(rows) > 1 else "1 row",
-            reason,
-            Path(first["file"]).name,
-            first["line"],
-            first["head"][:60],
-            first["tail"][:60],
-            first["detail"] and f"({first['detail']})",
+        detail = f" ({first['detail']})" if first["detail"] else ""
+        notes.append(
+            f"Skipped {counted(len(rows), 'row')} ({reason}), first at {Path(first['file']).name} "
+            f"line {first['line']}: {first['head'][:60]!r}, {first['tail'][:60]!r}{detail}"
         )
+    return notes

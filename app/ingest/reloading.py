@@ -1,17 +1,18 @@
 """Loading again, unattended, the files that have changed since they were loaded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from mirlink.core.changes import Change
 from mirlink.core.errors import InputError
-from mirlink.core.reports import Origin
 from mirlink.cypher import store
-from mirlink.cypher.evidence import Change
 from mirlink.ingest import loading
-from mirlink.ingest.loading import Order
+from mirlink.ingest.orders import Order
+from mirlink.ingest.sources import losses
 from mirlink.workspace import Workspace
 
-_TOLERATED_PAIRS, _TOLERATED_SHARE = 100, 0.2
+_TOLERATED, _TOLERATED_SHARE = 100, 0.2
 """A file that would withdraw more than both, or over half of its source, waits for a person: it is
 likely half copied, or other data under the same name."""
 
@@ -42,22 +43,27 @@ def reload_changed(workspace: Workspace) -> Reloaded:
                 result.notes.append(f"{order.path} is gone; its edges stay.")
             elif order.current() != order and state.identity:
                 with Workspace(settings) as opened:
-                    report = loading.load(opened, order, state.identity, guard=_guard).report
-                added, removed = report[["added", "removed"]].sum()
+                    loaded = loading.load(opened, order, state.identity, guard=_guard)
+                added, removed = loaded.table[["added", "removed"]].sum()
                 result.notes.append(
                     f"Reloaded {order.path}: {added:,} pairs added, {removed:,} removed."
                 )
+                result.notes.extend(losses(loaded.changes, loaded.withdrawal))
         except (InputError, OSError) as error:
             result.faults.append(f"Could not reload {order.path}: {error}")
     return result
 
 
-def _guard(origin: Origin, earlier: Origin | None, change: Change) -> None:
-    if earlier is None:
-        raise InputError(f"it would bring back {origin.source}. Load it with `mirlink load`.")
-    tolerated = max(_TOLERATED_PAIRS, _TOLERATED_SHARE * change.before)
-    if change.removed > min(tolerated, change.before / 2):
-        raise InputError(
-            f"it would withdraw {change.removed:,} of the {change.before:,} pairs of "
-            f"{origin.source}. If that is meant, load it with `mirlink load`."
-        )
+def _guard(changes: Sequence[Change]) -> None:
+    for change in changes:
+        if not change.reports_before and change.added:
+            raise InputError(f"it would bring back {change.source}. Load it with `mirlink load`.")
+        for lost, before, what in (
+            (change.removed, change.pairs_before, "pairs"),
+            (len(change.withdrawn), change.reports_before, "reports, with their papers,"),
+        ):
+            if lost > min(max(_TOLERATED, _TOLERATED_SHARE * before), before / 2):
+                raise InputError(
+                    f"it would withdraw {lost:,} of the {before:,} {what} of {change.source}. "
+                    "If that is meant, load it with `mirlink load`."
+                )

@@ -13,7 +13,7 @@ from zipfile import ZIP_STORED, ZipFile
 from mirlink.core import archive, disk
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
-from mirlink.cypher import backup, store
+from mirlink.cypher import backup, migrations, store
 from mirlink.cypher.database import LONG_SECONDS, Transaction
 from mirlink.ops import schedules
 from mirlink.runs import saved_runs
@@ -21,6 +21,8 @@ from mirlink.workspace import Workspace
 
 _FILES = {schedules.FILE: "the schedules", "names.csv": "names.csv"}
 """What a restore replaces, beside the graph. It only adds to the folders."""
+_GRAPH_FORMATS = {1: 1, 2: 2}
+"""By a backup's format, that of the graph in it."""
 _FOLDERS = ("runs", "jobs", "uploads")
 
 
@@ -54,11 +56,18 @@ def restore(workspace: Workspace, path: Path, confirm: Callable[[str], None]) ->
         if held:
             confirm(" and ".join(held))
 
+        def part(name: str) -> backup.Rows:
+            member = f"graph/{name}.json"  # An older format lacks some parts.
+            return json.loads(file.read(member)) if member in file.namelist() else []
+
         def work(transaction: Transaction) -> None:
             if transaction.state.identity and not occupied:
                 raise InputError("Something was loaded meanwhile, so the graph was not restored.")
             store.erase(transaction)
-            backup.restore(transaction, lambda name: json.loads(file.read(f"graph/{name}.json")))
+            backup.restore(transaction, part)
+            migrations.begin(transaction, _GRAPH_FORMATS[manifest["format"]])
+            while migrations.step(transaction, lambda _: None):
+                pass
             transaction.state = replace(transaction.state, identity=Identity(manifest["identity"]))
 
         # What only adds goes first, so that the graph never names a run that is not there yet.

@@ -61,7 +61,7 @@ def _loaded_workspace(settings: Settings) -> Workspace:
         workspace = Workspace(replace(settings, home=settings.home / "example"))
         log.warning("%s\n%s Its workspace is %s.", error, EXAMPLE_NOTICE, workspace.settings.home)
         parsed = example.generate()
-    report = loading.load_parsed(workspace, parsed).report
+    report = loading.load_parsed(workspace, parsed).table
     log.info(
         "Loaded %s pairs from %d sources", f"{report['loaded'].sum():,}", report["source"].nunique()
     )

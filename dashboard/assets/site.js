@@ -3,6 +3,14 @@
   const here = () => location.pathname + location.search;
   let focusedName = null;
 
+  // A restarted server has a new token. Reloading shows the page that says what to do.
+  const send = window.fetch;
+  window.fetch = async (...request) => {
+    const answer = await send(...request);
+    if (answer.status === 401) location.reload();
+    return answer;
+  };
+
   function go(address) {
     focusedName = document.activeElement?.name ?? null;
     if (address === here()) {

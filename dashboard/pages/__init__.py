@@ -31,6 +31,7 @@ MENU = {
 ACTIONS: dict[str, Callable[[Workspace, View], str]] = {
     "paste": listing.paste,
     "load": data.load,
+    "restore": data.restore,
     "retrain": data.retrain,
     "promote": models.promote,
     "example": studies.example,

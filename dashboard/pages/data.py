@@ -1,12 +1,12 @@
 """The sources, loading a file, and retraining."""
 
-import logging
-import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+import hashlib
+from collections.abc import Sequence
 
+import pandas as pd
 from dash import dcc, html
 
+from mirlink.core.changes import Change
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.core.schema import RELATIONS, TASKS, task_named
@@ -14,7 +14,7 @@ from mirlink.dashboard import forms
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, columns, folded, link, message, note, notes
 from mirlink.dashboard.view import View, address
-from mirlink.ingest import loading, uploads
+from mirlink.ingest import loading, sources, uploads
 from mirlink.ingest.user_files import FileOptions
 from mirlink.ops import jobs, schedules
 from mirlink.workspace import Workspace
@@ -32,9 +32,26 @@ _FINE_POINTS = ("columns", "header", "separator", "sheet", "encoding")
 _POLL_MILLISECONDS = 1500
 
 
+class _NotPreviewedError(Exception):
+    """The fields or the graph have changed since the dry run that the user saw."""
+
+
 def load(workspace: Workspace, view: View) -> str:
-    added, removed = _load(workspace, view, dry_run=False).report[["added", "removed"]].sum()
+    def require_previewed(changes: Sequence[Change]) -> None:
+        if _previewed(view, changes) != view["previewed"]:
+            raise _NotPreviewedError
+
+    try:
+        loaded = _load(workspace, view, dry_run=False, guard=require_previewed)
+    except _NotPreviewedError:
+        return view.but(previewed=None, unseen="yes")
+    added, removed = loaded.table[["added", "removed"]].sum()
     return address("/data", added=added, removed=removed)
+
+
+def restore(workspace: Workspace, view: View) -> str:
+    added = sources.restore(workspace, view.number("number", 1, 10**9)).table["added"].sum()
+    return address("/data", added=added, removed=0)
 
 
 def retrain(workspace: Workspace, view: View) -> str:
@@ -47,7 +64,7 @@ def retrain(workspace: Workspace, view: View) -> str:
 
 def show(page: Page) -> Content:
     page.title, view = "Data", page.view
-    sources = loading.sources(page.workspace)
+    held = sources.listing(page.workspace)
     loaded = None
     if view["added"].isdigit() and view["removed"].isdigit():
         loaded = message(
@@ -55,7 +72,7 @@ def show(page: Page) -> Content:
             "Retrain to have the predictions learn from them.",
             "good",
         )
-    shown = ["source", "relation", "pairs", "version", "changed_at"]
+    shown = ["source", "release", "relation", "tier", "pairs", "papers", "last_year", "version"]
     return [
         html.H1("Data"),
         loaded,
@@ -63,10 +80,11 @@ def show(page: Page) -> Content:
         _dry_run(page) if view["file"] else None,
         card(
             "Sources",
-            page.table("sources", sources, shown)
-            if len(sources)
+            page.table("sources", held, shown)
+            if len(held)
             else message("Nothing is loaded. Run `mirlink load human`, or choose a file above."),
         ),
+        _withdrawn(page),
         _schedules(page),
     ]
 
@@ -86,13 +104,11 @@ def _own_edges(page: Page) -> Content:
         "If the file is misread",
         html.Div(
             [
-                forms.text(view, "columns", "--columns", "miRNA,Disease or 2,1"),
-                forms.select(
-                    view, "header", "--header", {"": "find out", "yes": "yes", "no": "no"}
-                ),
-                forms.select(view, "separator", "--separator", _SEPARATORS),
-                forms.text(view, "sheet", "--sheet"),
-                forms.text(view, "encoding", "--encoding"),
+                forms.text(view, "columns", "Columns", "miRNA,Disease or 2,1"),
+                forms.select(view, "header", "Header", {"": "find out", "yes": "yes", "no": "no"}),
+                forms.select(view, "separator", "Separator", _SEPARATORS),
+                forms.text(view, "sheet", "Sheet"),
+                forms.text(view, "encoding", "Encoding"),
             ],
             className="fields",
         ),
@@ -114,46 +130,70 @@ def _own_edges(page: Page) -> Content:
 
 
 def _dry_run(page: Page) -> Content:
-    parts, skipped = [], None
-    with page.faults() as faults, _notices() as notices:
+    parts: list[Content] = []
+    skipped = pd.DataFrame()
+    with page.faults() as faults:
         try:
             trial = _load(page.workspace, page.view, dry_run=True)
         except loading.NothingLoadedError as error:
-            skipped = error.skipped
+            parts, skipped = [notes(error.notes)], error.skipped
             raise
-        skipped = trial.skipped
-        parts = [page.table("report", trial.report), forms.form(button="Load it", action="load")]
-    if skipped is not None and len(skipped):
+        skipped, losses = trial.skipped, sources.losses(trial.changes, None)
+        parts = [
+            notes(line for line in trial.notes if line not in losses),
+            page.table("report", trial.table),
+            *(message(f"{loss} It can be put back on this page.", "warning") for loss in losses),
+            forms.form(
+                forms.fixed("previewed", _previewed(page.view, trial.changes)),
+                button="Withdraw that and load" if losses else "Load it",
+                action="load",
+            ),
+        ]
+    if len(skipped):
         parts += [html.H3("Skipped rows"), page.table("skipped", skipped.drop(columns="file"))]
-    return card("Dry run", *faults, notes(notices), *parts)
+    unseen = "Nothing was loaded, because the fields or the graph changed after the dry run."
+    again = message(f"{unseen} Check this one.", "warning") if page.view["unseen"] else None
+    return card("Dry run", again, *faults, *parts)
 
 
-def _load(workspace: Workspace, view: View, dry_run: bool) -> loading.Loaded:
-    fields = ("relation", "source", "sheet", "separator", "encoding", "columns")
-    options = FileOptions.typed(
-        header=view.flag("header"), **{name: view[name] or None for name in fields}
-    )
+def _load(
+    workspace: Workspace, view: View, dry_run: bool, guard: loading.Guard | None = None
+) -> loading.Loaded:
     identity = workspace.database.state().identity or Identity.RESOLVED
     path = uploads.find(workspace, view["file"])
-    return loading.load_file(workspace, path, options, identity, dry_run)
+    return loading.load_file(workspace, path, _options(view), identity, dry_run, guard)
 
 
-@contextmanager
-def _notices() -> Iterator[list[str]]:
-    """What the command line would print, from this thread alone."""
-    lines: list[str] = []
-    thread, logger = threading.get_ident(), logging.getLogger("mirlink")
+def _options(view: View) -> FileOptions:
+    fields = ("relation", "source", "sheet", "separator", "encoding", "columns")
+    return FileOptions.typed(
+        header=view.flag("header"), **{name: view[name] or None for name in fields}
+    )
 
-    class Collector(logging.Handler):
-        def emit(self, record: logging.LogRecord) -> None:
-            if record.thread == thread:
-                lines.append(record.getMessage())
 
-    logger.addHandler(collector := Collector())
-    try:
-        yield lines
-    finally:
-        logger.removeHandler(collector)
+def _previewed(view: View, changes: Sequence[Change]) -> str:
+    """A digest of what a load is asked and what it does, which ties it to its dry run."""
+    effects = [(c.source, c.relation, c.added, sorted(map(repr, c.withdrawn))) for c in changes]
+    return hashlib.sha256(repr((view["file"], _options(view), effects)).encode()).hexdigest()[:16]
+
+
+def _withdrawn(page: Page) -> Content:
+    rows = sources.withdrawn(page.workspace)
+    if rows.empty:
+        return None
+    choices = {
+        str(n): f"{n}: {', '.join(names)}" for n, names in rows[["number", "sources"]].values
+    }
+    return card(
+        "Withdrawn evidence",
+        note("What earlier loads and removals took out. Putting it back takes nothing away."),
+        page.table("withdrawn", rows, lines=5),
+        forms.form(
+            forms.select(page.view, "number", "Number", choices),
+            button="Put it back",
+            action="restore",
+        ),
+    )
 
 
 def _training(page: Page) -> Content:

@@ -71,7 +71,7 @@ def test_the_human_knowledge_base(workspace, resolver, tmp_path):
         loading.load_dataset(workspace, "human")
     release.write_text(header + "".join(rows))
     loading.load_file(workspace, release, user_files.FileOptions())
-    report = loading.load_dataset(workspace, "human").report
+    report = loading.load_dataset(workspace, "human").table
     assert (report["rows"] == report[["loaded", "duplicates", "skipped"]].sum(axis=1)).all()
     assert "hmdd" not in set(report["source"])
     assert dict(browsing.overview(workspace).counts.to_numpy())["mirna-disease"] == len(rows)

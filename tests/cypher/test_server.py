@@ -13,7 +13,7 @@ from cryptography.hazmat.primitives import serialization
 from mirlink.core.errors import InputError
 from mirlink.cypher import server
 from mirlink.graph import export
-from mirlink.ingest import loading
+from mirlink.ingest import loading, sources
 from mirlink.loaders.datasets import example
 from mirlink.ops import backups
 from mirlink.runs import train_and_publish
@@ -140,7 +140,7 @@ def test_nodes_that_mirlink_did_not_write_are_never_touched(workspace, tmp_path)
     train_and_publish.train(workspace, train_and_publish.TrainOptions(model="popularity"))
     backups.back_up(workspace, tmp_path / "backup")
     backups.restore(workspace, tmp_path / "backup", confirm=print)
-    loading.remove_source(workspace, "example")
+    sources.remove(workspace, "example")
     assert [len(rows) for rows in before] == [3, 2]
     assert theirs() == before
     assert len(dump(workspace)[0]) == 4

@@ -16,7 +16,7 @@ from mirlink import studying
 from mirlink.core.errors import NotReadyError
 from mirlink.cypher import cookbook
 from mirlink.graph import browsing
-from mirlink.ingest import loading, user_files
+from mirlink.ingest import loading, sources, user_files
 from mirlink.runs import train_and_publish
 from mirlink.studying import EnrichOptions, ValidateOptions, figures
 
@@ -74,7 +74,7 @@ def test_what_training_knew_of_a_subtype_confirms_nothing(small, save):
             small, "cerebrovascular disorders", [own], ValidateOptions(2)
         ).table
     finally:
-        loading.remove_source(small, "wider")
+        sources.remove(small, "wider")
     assert found[["mirna", "confirmed"]].to_numpy().tolist() == [
         ["hsa-mir-31", True],
         ["hsa-mir-96", False],

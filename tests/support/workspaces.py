@@ -75,7 +75,7 @@ def dump(workspace):
     return workspace.database.read(
         lambda t: (
             sorted(t.rows(nodes), key=lambda r: r[:2]),
-            sorted(t.rows(edges), key=lambda r: r[:3]),
+            sorted(t.rows(edges), key=lambda r: (r[:3], repr(sorted(r[3].items())))),
         ),
         empty_ok=True,
     )

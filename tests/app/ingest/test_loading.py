@@ -13,13 +13,18 @@ import pytest
 
 from mirlink.core.errors import DownloadError, InputError
 from mirlink.core.graph import Identity
+from mirlink.core.reports import Origin
+from mirlink.core.schema import MIRNA_DISEASE
+from mirlink.cypher import evidence
 from mirlink.graph import browsing, export
-from mirlink.ingest import loading, user_files
+from mirlink.ingest import loading, reloading, sources, user_files
 from mirlink.loaders import downloads
 from mirlink.loaders.datasets import example
 from mirlink.loaders.downloads import DataFiles
+from mirlink.loaders.edges.claims import Claim, Claims
+from mirlink.loaders.edges.identify import identify
 
-from support.workspaces import dump
+from support.workspaces import dump, execute
 
 
 @pytest.fixture
@@ -36,7 +41,12 @@ def load(workspace, data, tmp_path):
 
 
 def edges(workspace):
-    return {(head, tail): properties for _, head, tail, properties in dump(workspace)[1]}
+    stored = dump(workspace)[1]
+    return {(head, tail): edge for kind, head, tail, edge in stored if kind != "REPORT"}
+
+
+def papers(workspace):
+    return {pair: edge["pmids"] for pair, edge in edges(workspace).items()}
 
 
 def test_an_edge_keeps_who_said_what(workspace, load):
@@ -47,13 +57,14 @@ def test_an_edge_keeps_who_said_what(workspace, load):
             "sources": ["first", "second"],
             "pmids": [11111111, 22222222],
             "arms": ["5p"],
-            "evidence": [
-                "first\t11111111\tmiR-21-5p\tHCC\t5p",
-                "first\t22222222\tMIR21\thepatocellular carcinoma\t",
-                "second\t22222222\thsa-mir-21\tD006528\t",
-            ],
         }
     }
+    reports = "MATCH ()-[r:REPORT]->() RETURN r.source, r.pmid, r.head_as_written, r.tail_as_written, r.arm"
+    assert sorted(execute(workspace, reports)) == [
+        ["first", 11111111, "miR-21-5p", "HCC", "5p"],
+        ["first", 22222222, "MIR21", "hepatocellular carcinoma", None],
+        ["second", 22222222, "hsa-mir-21", "D006528", None],
+    ]
     found = browsing.list_paths(
         workspace, browsing.PathQuery("miR-21", "HCC", ["mirna-disease"]), 5
     )
@@ -67,7 +78,7 @@ def test_a_source_is_replaced_and_removed_without_a_trace(workspace, load):
     before = dump(workspace)
     load("lab.csv", "miR-21-3p,asthma,22222222\nmiR-155,gout,33333333\n")
     load("targets.csv", "miR-21,PTEN\n", "mirna-mrna", source="lab")
-    report = load("lab.csv", "miR-21,asthma,44444444\nmiR-34,our syndrome,\n").report
+    report = load("lab.csv", "miR-21,asthma,44444444\nmiR-34,our syndrome,\n").table
     assert report[["added", "removed"]].to_numpy().tolist() == [[1, 1]]
     assert {pair: edge["pmids"] for pair, edge in edges(workspace).items()} == {
         ("hsa-mir-21", "D001249"): [11111111, 44444444],
@@ -80,25 +91,118 @@ def test_a_source_is_replaced_and_removed_without_a_trace(workspace, load):
         "unresolved",
         False,
     )
-    assert loading.sources(workspace)["pairs"].tolist() == [1, 2, 1]
-    loading.remove_source(workspace, "lab")
+    assert sources.listing(workspace)["pairs"].tolist() == [1, 2, 1]
+    sources.remove(workspace, "lab")
     assert dump(workspace) == before
 
 
 def test_what_is_refused_or_dry_changes_nothing(workspace, load):
     load("a/edges.csv", "miR-21,asthma\n")
     before, revision = dump(workspace), workspace.database.state().revision
-    with pytest.raises(InputError, match="--source"):
+    with pytest.raises(InputError, match="came from another file"):
         load("b/edges.csv", "miR-155,gout\n")
     with pytest.raises(InputError, match="cannot be mixed"):
         load("other.csv", "miR-155,gout\n", identity=Identity.AS_PUBLISHED)
     with pytest.raises(InputError, match="No row could be loaded"):
         load("a/edges.csv", "mirna,disease\nmmu-miR-21,asthma\n")
     with pytest.raises(InputError, match="The sources are: edges"):
-        loading.remove_source(workspace, "egdes")
-    assert load("other.csv", "miR-155,gout\n", dry_run=True).report["added"].tolist() == [1]
-    assert load("a/edges.csv", "miR-21,asthma\n").report["added"].tolist() == [0]
+        sources.remove(workspace, "egdes")
+    assert load("other.csv", "miR-155,gout\n", dry_run=True).table["added"].tolist() == [1]
+    assert load("a/edges.csv", "miR-21,asthma\n").table["added"].tolist() == [0]
     assert (dump(workspace), workspace.database.state().revision) == (before, revision)
+
+
+def pinned(workspace, *rows, release="v1", tier="known"):
+    """Load a dataset whose one source is hmdd."""
+    origin = Origin("hmdd", MIRNA_DISEASE, "pinned.txt", "human", release, tier)
+    claims = Claims(origin, [Claim(line, *row) for line, row in enumerate(rows)])
+    return loading.load_parsed(workspace, identify([claims], workspace.resolver))
+
+
+HMDD_V4 = "code\tPMID\tmiRNA\tdisease\tdescription\n"
+
+
+def test_a_providers_releases_add_up(workspace, load):
+    pinned(workspace, ("miR-21", "asthma", ("11111111",)), ("miR-155", "gout", ("12222222",)))
+    load("a/all.txt", f"{HMDD_V4}other\t33333333\thsa-mir-21\tAsthma\tIt is there.\n", None)
+    load("b/all.txt", f"{HMDD_V4}other\t34444444\thsa-mir-21\tAsthma\tSo it is.\n", None)
+    load("mine.csv", "miR-21,asthma\n", source="hmdd")
+    both = {("hsa-mir-21", "D001249"): [11111111, 33333333, 34444444]}
+    assert papers(workspace) == both | {("hsa-mir-155", "D006073"): [12222222]}
+    assert sources.listing(workspace)["release"].tolist() == [
+        "all.txt",
+        "all.txt (2)",
+        "mine.csv",
+        "v1",
+    ]
+
+    upgraded = pinned(workspace, ("miR-21", "asthma", ("11111111",)), release="v2")
+    assert upgraded.table[["added", "removed", "removed_papers"]].values.tolist() == [[0, 1, 1]]
+    assert papers(workspace) == both
+    sources.remove(workspace, "hmdd", "all.txt (2)")
+    assert papers(workspace) == {("hsa-mir-21", "D001249"): [11111111, 33333333]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "relation", "cause"),
+    [
+        ("hmdd.csv", "miR-21,asthma\n", "mirna-disease", "public source"),
+        ("miRTarBase.csv", "miR-21,PTEN\n", "mirna-mrna", "public source"),
+        ("b/lab.csv", "miR-21,asthma\n", "mirna-disease", "lacks 1 report"),
+        ("b/LAB.csv", "miR-21,gout\n", "mirna-disease", "came from another file"),
+        ("b/lab.csv", "miR-21,PTEN\n", "mirna-mrna", "came from another file"),
+    ],
+)
+def test_a_file_takes_no_other_sources_name(workspace, load, name, text, relation, cause):
+    pinned(workspace, ("miR-21", "asthma", ("11111111",)))
+    load("a/lab.csv", "miR-21,asthma,22222222\n")
+    before = dump(workspace)
+    with pytest.raises(InputError, match=cause):
+        load(name, text, relation)
+    assert dump(workspace) == before
+
+
+def test_what_is_withdrawn_is_reported_and_can_be_put_back(workspace, load, cli):
+    load("lab.csv", "miR-21,asthma,22222222\nmiR-155,our syndrome,33333333\n")
+    whole, cited = dump(workspace), papers(workspace)
+    loaded = load("lab.csv", "miR-21,asthma\nmiR-155,our syndrome\n")
+    assert loaded.table[["removed", "removed_papers"]].values.tolist() == [[0, 2]]
+    assert "`mirlink sources restore 1` puts them back." in loaded.notes
+    assert cli.rows("sources", "restore")
+    assert papers(workspace) == cited
+
+    load("lab.csv", "miR-21,asthma,22222222\nmiR-155,our syndrome,33333333\n")
+    held = sources.listing(workspace).drop(columns="changed_at")
+    assert "sources restore 2" in cli.run("sources", "remove", "lab").stderr
+    assert dump(workspace) == ([], [])
+    assert sources.withdrawn(workspace)[["number", "pairs", "papers"]].values.tolist() == [
+        [2, 2, 2]
+    ]
+    sources.restore(workspace, 2)
+    assert dump(workspace) == whole
+    pd.testing.assert_frame_equal(sources.listing(workspace).drop(columns="changed_at"), held)
+    with pytest.raises(InputError, match="No withdrawal 2"):
+        sources.restore(workspace, 2)
+
+
+def test_an_unattended_reload_keeps_a_sources_papers(workspace, load, tmp_path):
+    load("lab.csv", "mirna,disease,PMID\nmiR-21,asthma,22222222\n")
+    (tmp_path / "lab.csv").write_text("mirna,disease\nmiR-21,asthma\n")
+    [fault] = reloading.reload_changed(workspace).faults
+    assert "would withdraw 1 of the 1 reports" in fault
+    assert [*papers(workspace).values()] == [[22222222]]
+
+
+def test_a_reported_pair_is_no_link_and_is_not_trained_on(workspace, load):
+    load("lab.csv", "miR-21,asthma\n")
+    before = export.to_graph(workspace).fingerprint()
+    pinned(workspace, ("miR-155", "asthma"), ("miR-21", "asthma"), tier="reported")
+    assert export.to_graph(workspace).fingerprint() == before
+    assert [edge["sources"] for edge in edges(workspace).values()] == [["lab"]]
+    listed = workspace.database.read(
+        lambda t: evidence.reported_in(t, MIRNA_DISEASE, ["hsa-mir-155"])
+    )
+    assert listed.values.tolist() == [["hsa-mir-155", "D001249", ["hmdd"]]]
 
 
 def test_each_sheet_of_a_workbook_is_a_source(workspace, data, tmp_path):
@@ -145,7 +249,7 @@ def test_a_load_that_is_killed_while_writing_leaves_nothing(workspace, cli, tmp_
     loader.kill()
     loader.communicate()
     assert dump(workspace) == before
-    assert not loading.load_parsed(workspace, example.generate(scale=0.1)).report["added"].any()
+    assert not loading.load_parsed(workspace, example.generate(scale=0.1)).table["added"].any()
 
 
 def test_an_export_beside_loads_is_never_torn(workspace):

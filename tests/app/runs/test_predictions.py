@@ -18,7 +18,7 @@ from mirlink.gnn.graph import walks
 from mirlink.gnn.score import attribution
 from mirlink.gnn.score.top_pairs import Shortlist
 from mirlink.graph import browsing, export, lookup
-from mirlink.ingest import loading
+from mirlink.ingest import sources
 from mirlink.runs import explanation, predictions, publishing, saved_runs, train_and_publish
 
 from support.graphs import random_graph, whole_network
@@ -209,7 +209,7 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
             predictions.predict(live, "disease", "new-disease")
         assert "No path joins them" in explanation.explain(live, "new-mirna", DISEASE).verdict
     finally:
-        loading.remove_source(live, "new")
+        sources.remove(live, "new")
     assert sorted(execute(live, STORED)) == before
 
 
@@ -241,7 +241,7 @@ def test_cold_start_and_novelty_are_marked(live, tmp_path):
         for name, warning in (("subtype", "Cold start"), ("adrift", "There is nothing to go on")):
             assert browsing.profile(live, lookup.find(live, name)).advice[1].startswith(warning)
     finally:
-        loading.remove_source(live, "tree")
+        sources.remove(live, "tree")
 
 
 def test_a_reader_never_sees_a_mixed_or_empty_ranking(live, trained):

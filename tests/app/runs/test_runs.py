@@ -13,7 +13,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.core.snapshot import Snapshot
 from mirlink.graph import export
-from mirlink.ingest import loading
+from mirlink.ingest import loading, sources
 from mirlink.loaders.datasets import example
 from mirlink.ops import jobs, schedules
 from mirlink.runs import predictions, publishing, run_diff, saved_runs, snapshot_to_run
@@ -64,7 +64,7 @@ def test_a_diff_shows_what_entered_left_and_was_confirmed(lab, cli, two_runs, tm
         rows = pd.DataFrame(cli.rows("runs", "diff", *two_runs, "--top", 10))
         alone = run_diff.diff(lab, *two_runs, 10, DISEASE)
     finally:
-        loading.remove_source(lab, "later")
+        sources.remove(lab, "later")
     expected = {
         "confirmed": {old[0]},
         "entered": set(new) - set(old),
@@ -116,7 +116,7 @@ def test_training_on_a_host_with_no_database(lab, cli, tmp_path):
 
     add_edges(lab, tmp_path / "later.csv", "mirna,disease\nnew-mirna,new-disease\n")
     assert "The graph has changed" in cli.run("publish", out).stderr
-    loading.remove_source(lab, "later")
+    sources.remove(lab, "later")
     (out / "scores.parquet").write_bytes(b"cut short")
     assert "missing or damaged" in cli.error("publish", out)
 
@@ -149,7 +149,7 @@ def test_a_backup_restores_whole_and_overwrites_nothing_unasked(lab, cli, two_ru
         try:
             assert elsewhere.run("db", "restore", file).returncode == 0
             assert dump(restored) == dump(lab)
-            for listing in (saved_runs.listing, loading.sources, schedules.listing):
+            for listing in (saved_runs.listing, sources.listing, schedules.listing):
                 pd.testing.assert_frame_equal(listing(restored), listing(lab))
             assert all(run.verified_files() for run in saved_runs.saved(restored))
             assert publishing.rollback(restored, MIRNA_DISEASE)[0] == two_runs[0]
@@ -208,6 +208,6 @@ def test_a_run_of_another_graph_is_neither_published_nor_compared(lab, two_runs,
     assert execute(lab, "MATCH ()-[p:PREDICTED]->() RETURN p.run, count(*)") == before
 
     add_edges(lab, tmp_path / "targets.csv", "mirna,gene\nm1,g1\n", "mirna-mrna")
-    loading.remove_source(lab, example.SOURCE)
+    sources.remove(lab, example.SOURCE)
     with pytest.raises(InputError, match="no longer has any mirna-disease link"):
         run_diff.diff(lab, *two_runs)
