@@ -17,6 +17,7 @@ from mirlink.cypher.database import Database
 from mirlink.cypher.server import ManagedServer
 from mirlink.loaders import vocabularies
 from mirlink.loaders.downloads import DataFiles
+from mirlink.loaders.edges import years
 from mirlink.loaders.vocabularies import mapping
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,7 @@ class Workspace:
     def database(self) -> Database:
         """The graph's database, connected and in today's format."""
         database = self._connect()
-        migrations.upgrade(database, lambda _: None)
+        migrations.upgrade(database, years.estimated)
         return database
 
     def _connect(self) -> Database:

@@ -16,6 +16,9 @@ Tier = Literal["known", "reported"]
 Pair = tuple[str, str]
 """The ids of a link's head and tail."""
 
+RESISTANCE = "level in resistant cells"
+"""The kind of report whose direction compares resistant cells with sensitive ones."""
+
 
 class Report(NamedTuple):
     """What one paper, or one row of a source, says of a pair. What it does not say is None."""

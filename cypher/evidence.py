@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mirlink.core.reports import Entry, Pair, Report
+from mirlink.core.reports import RESISTANCE, Entry, Pair, Report
 from mirlink.core.schema import LABELS, TASKS, Relation
 from mirlink.cypher.database import BATCH_ROWS, Transaction, pattern
 
@@ -38,7 +38,12 @@ class Summary(NamedTuple):
 def summarise(entries: Collection[Entry]) -> Summary:
     """Sum up the reports of one pair."""
     reports = [entry.report for entry in entries]
-    signed = {(sign, r.pmid or r) for r in reports for sign in (r.direction, r.effect) if sign}
+    signed = {
+        (sign, report.pmid or report.text or report)
+        for report in reports
+        for sign in (report.direction, report.effect)
+        if sign and report.kind != RESISTANCE
+    }
     signs: list[str] = [sign for sign, _ in signed]
     return Summary(
         sorted({entry.source for entry in entries}),

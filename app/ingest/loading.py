@@ -15,7 +15,7 @@ from mirlink.core.reports import Pair
 from mirlink.core.results import Result
 from mirlink.cypher import store
 from mirlink.cypher.database import Transaction
-from mirlink.ingest import releases, sources
+from mirlink.ingest import source_names, sources
 from mirlink.ingest.orders import Order
 from mirlink.ingest.user_files import FileOptions, parse_file, suggest_for_new_names
 from mirlink.loaders.datasets import catalogue
@@ -124,11 +124,11 @@ def load_parsed(
 
     def work(transaction: Transaction) -> tuple[list[Change], int | None, bool]:
         held = store.origins(transaction)
-        contribution = releases.placed(parsed.contribution, held)
+        contribution = source_names.placed(parsed.contribution, held)
         provenance = {origin: asked.provenance(origin) for origin in contribution.reports}
         changes, number = sources.write(workspace, transaction, contribution, provenance)
         for origin in self_named if asked.options.source is None else ():
-            releases.require_own_name(origin, held, changes)
+            source_names.require_own_name(origin, held, changes)
         if guard:
             guard(changes)
         return changes, number, transaction.changed

@@ -38,5 +38,5 @@ class Order:
     def provenance(self, origin: Origin) -> Provenance:
         version = f"{Path(self.path).name}, sha256 {self.digest[:12]}"
         if not self.path:
-            version = catalogue.VERSIONS.get(origin.source, origin.source)
+            version = catalogue.version(origin)
         return Provenance(version, msgspec.json.encode(self).decode())

@@ -15,6 +15,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.cypher import backup, migrations, store
 from mirlink.cypher.database import LONG_SECONDS, Transaction
+from mirlink.loaders.edges import years
 from mirlink.ops import schedules
 from mirlink.runs import saved_runs
 from mirlink.workspace import Workspace
@@ -66,7 +67,7 @@ def restore(workspace: Workspace, path: Path, confirm: Callable[[str], None]) ->
             store.erase(transaction)
             backup.restore(transaction, part)
             migrations.begin(transaction, _GRAPH_FORMATS[manifest["format"]])
-            while migrations.step(transaction, lambda _: None):
+            while migrations.step(transaction, years.estimated):
                 pass
             transaction.state = replace(transaction.state, identity=Identity(manifest["identity"]))
 

@@ -16,8 +16,6 @@ from mirlink.loaders.edges.identify import Parsed, identify
 from mirlink.loaders.tables import reader
 from mirlink.loaders.vocabularies.attributes import annotate
 
-VERSIONS = {release.source: release.title for release in releases.ALL}
-
 
 def version(origin: Origin) -> str:
     """What a pinned release is, in words, for `sources list` and a methods section."""

@@ -96,7 +96,7 @@ def test_a_workspace_opens_whole_though_its_migration_is_killed(released, cli):
 
 def test_a_dataset_upgrades_its_own_sources_and_leaves_the_users(released, tmp_path):
     loading.load_parsed(released, example.generate(seed=1, scale=0.2))
-    assert set(sources.listing(released)["release"]) == {"example", ""}
+    assert set(sources.listing(released)["release"]) == {"generated", ""}
 
     screen = "MATCH ()-[e:MIRNA_DISEASE {sources: ['screen']}]->() RETURN e.pmids ORDER BY e.pmids"
     assert execute(released, screen) == [[[]], [[30000001, 31000002]]]

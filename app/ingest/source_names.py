@@ -13,7 +13,7 @@ from mirlink.core.changes import Change
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter, counted
 from mirlink.core.reports import Contribution, Origin
-from mirlink.loaders.datasets import catalogue
+from mirlink.loaders.datasets.releases import ALL as PINNED
 from mirlink.loaders.edges import providers
 
 
@@ -68,5 +68,5 @@ def _placed(origin: Origin, held: Collection[Origin]) -> Origin:
 
 
 def _is_public(source: str, held: Collection[Origin]) -> bool:
-    pinned = (origin.source for origin in held if origin.dataset)
-    return source in {*providers.SOURCES, *catalogue.DATASETS, *pinned}
+    from_datasets = (origin.source for origin in held if origin.dataset)
+    return source in {*providers.SOURCES, *(pinned.source for pinned in PINNED), *from_datasets}
