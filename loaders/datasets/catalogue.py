@@ -55,7 +55,7 @@ def _hmdd32(data: DataFiles, resolver: Resolver | None) -> Parsed:
         origin = releases.HMDD32.origin(relation, "hmdd32", claims.origin.file)
         return replace(claims, origin=origin, rows=kept)
 
-    sides = map(confined, zou.claims(data, "hmdd32", with_target=False))
+    sides = map(confined, zou.claims(data, "hmdd32", without=[MIRNA_DISEASE.name]))
     lists = {"hmdd32": {kind: sorted(names) for kind, names in held.items()}}
     return identify([*sides, replace(target, rows=rows)], resolver, lists)
 

@@ -8,7 +8,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.schema import IS_A
-from mirlink.loaders.datasets import releases, zou, zou_repairs
+from mirlink.loaders.datasets import releases, transcripts, zou
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges import years
 from mirlink.loaders.edges.claims import Claim, Claims
@@ -16,10 +16,12 @@ from mirlink.loaders.edges.identify import Parsed, identify
 from mirlink.loaders.vocabularies.diseases import own_subtypes
 
 NAME = "human"
+_NOT_FROM_ZOU = ("mirna-disease", "mirna-mrna", "mirna-protein", "mirna-drug")
+"""The providers' own files hold these with their papers. What Zou's copies add is mostly wrong:
+targets that miRTarBase refutes, and genes mistaken for an alias, as PSG1 is for SP1."""
 
 
 def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
-    """Zou's miRNA-disease pairs are HMDD's without their PMIDs, so HMDD's own files stand in."""
     if resolver is None:
         raise InputError(
             "`human` joins its sources by resolving names. Leave out ",
@@ -30,8 +32,8 @@ def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
     provided[releases.MIRCANCER] = _with_pmids(
         provided[releases.MIRCANCER], provided[releases.HMDD_3]
     )
-    sides = zou.claims(data, NAME, with_target=False)
-    files = [*zou_repairs.repaired(sides, provided[releases.MIRNET], resolver), *provided.values()]
+    of_zou = transcripts.counted_once(zou.claims(data, NAME, _NOT_FROM_ZOU), resolver)
+    files = [*of_zou, *provided.values()]
     return identify([*files, _tree(files, resolver)], resolver, years=years.pinned(data))
 
 

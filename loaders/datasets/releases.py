@@ -86,12 +86,6 @@ MIR2DISEASE = ProviderRelease(
     "validation/miR2Disease.xlsx",
     partial(_by_columns, sheet="All Entries"),
 )
-MIRNET = ProviderRelease(
-    "mirnet",
-    "tf",
-    "miRNet's transcription factors of miRNAs, reformatted by a third party",
-    "native/miRNet_TF_miRNA.csv",
-)
 PROVIDED = (
     HMDD_3,
     ProviderRelease(
@@ -129,7 +123,12 @@ PROVIDED = (
         "miRTarBase's strong evidence up to 2024, thinned to one paper for each interaction",
         "native/miRTarBase_SE_WR.csv",
     ),
-    MIRNET,
+    ProviderRelease(
+        "mirnet",
+        "tf",
+        "miRNet's transcription factors of miRNAs, reformatted by a third party",
+        "native/miRNet_TF_miRNA.csv",
+    ),
     ProviderRelease("sm2mir", "2015", "SM2miR (2015)", "native/SM2miR3_2015.txt"),
     ProviderRelease(
         "ncdr",

@@ -1,5 +1,7 @@
 """The graph of Zou et al., as CoupleMDA's authors ship it."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from mirlink.core.errors import InputError
@@ -36,16 +38,15 @@ _EDGE_FILES = {
 }
 
 
-def claims(data: DataFiles, dataset: str, with_target: bool = True) -> list[Claims]:
-    """The 16 biological relations and, if asked, miRNA-disease."""
-    relations = [RELATIONS[name] for name in _EDGE_FILES]
+def claims(data: DataFiles, dataset: str, without: Collection[str] = ()) -> list[Claims]:
+    """The 16 biological relations and miRNA-disease, less the relations named in `without`."""
     return [
         pair_claims(
-            reader.read(data.path(f"zou/associations/{_EDGE_FILES[relation.name]}.csv")),
-            releases.ZOU.origin(relation, dataset),
+            reader.read(data.path(f"zou/associations/{file}.csv")),
+            releases.ZOU.origin(RELATIONS[relation], dataset),
         )
-        for relation in relations
-        if with_target or relation != MIRNA_DISEASE
+        for relation, file in _EDGE_FILES.items()
+        if relation not in without
     ]
 
 

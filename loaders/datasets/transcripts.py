@@ -1,4 +1,4 @@
-"""What `human` changes in Zou's graph. The benchmarks keep it as published."""
+"""Counting each lncRNA of Zou's graph once, though it stands there under many transcript ids."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -12,7 +12,8 @@ _TELLING_PARTNERS = 10
 """Fewer shared miRNAs can be chance: one site binds all members of a family."""
 
 
-def repaired(files: list[Claims], regulators: Claims, resolver: Resolver) -> list[Claims]:
+def counted_once(files: list[Claims], resolver: Resolver) -> list[Claims]:
+    """The same files, with each repeated transcript given to its gene, or else skipped."""
     [binding] = (file for file in files if file.origin.relation == _LNCRNA_MIRNA)
     merged, repeats = _repeated_transcripts(binding, resolver)
 
