@@ -16,7 +16,7 @@ from mirlink.core.settings import Settings
 from mirlink.graph import browsing, export, lookup
 from mirlink.ingest import loading, sources
 from mirlink.ingest.user_files import FileOptions
-from mirlink.runs import explanation, predictions, publishing, run_diff, saved_runs
+from mirlink.runs import explanation, predictions, publishing, run_diff, run_list
 from mirlink.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -69,13 +69,15 @@ class KnowledgeBase:
     def predict(self, node: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
         """The candidates of a disease, a miRNA, a drug or a circRNA."""
         found = lookup.find(self.workspace, node, browsing.PREDICTED_TYPES)
-        return predictions.predict(self.workspace, found.type, found.reference, top, specific)
+        return _rows(
+            predictions.predict(self.workspace, found.type, found.reference, top, specific)
+        )
 
     def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
-        return predictions.predict_all(self.workspace, task_named(task), top)
+        return _rows(predictions.predict_all(self.workspace, task_named(task), top))
 
     def explain(self, first: str, second: str, limit: int = 5) -> pd.DataFrame:
-        return explanation.explain(self.workspace, first, second, limit).paths
+        return _rows(explanation.explain(self.workspace, first, second, limit))
 
     def metapaths(self, start: str, end: str | None = None, every: bool = False) -> pd.DataFrame:
         return browsing.count_metapaths(self.workspace, browsing.PathQuery(start, end, every=every))
@@ -106,18 +108,17 @@ class KnowledgeBase:
         from mirlink.runs import train_and_publish
 
         options = train_and_publish.TrainOptions(task_named(task), model, seed, device, publish)
-        trained = train_and_publish.train(self.workspace, options)
-        return trained.metrics.assign(run=trained.run, status=trained.status)
+        return _rows(train_and_publish.train(self.workspace, options))
 
     def runs(self) -> pd.DataFrame:
-        return saved_runs.listing(self.workspace)
+        return _rows(run_list.listing(self.workspace))
 
     def diff(self, before: str, after: str, top: int = 20, only: str | None = None) -> pd.DataFrame:
-        return run_diff.diff(self.workspace, before, after, top, only)
+        return _rows(run_diff.diff(self.workspace, before, after, top, only))
 
     def promote(self, run: str) -> list[str]:
         """Returns any warnings."""
-        return publishing.promote(self.workspace, run)
+        return publishing.promote(self.workspace, run).notes
 
     def to_pyg(
         self, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2

@@ -50,9 +50,10 @@ def main(workspace: Workspace) -> None:
     mirnas, diseases = network.nodes["mirna"].index, network.nodes["disease"].index
     drops = []
     for tail in random.permutation(np.flatnonzero(network.links.tail_degrees >= 5))[:PAIRS]:
-        mirna = random.choice(predictions.predict(workspace, "disease", diseases[tail])["mirna"])
+        best = predictions.predict(workspace, "disease", diseases[tail]).table
+        mirna = random.choice(best["mirna"])
         pair = mirnas.get_indexer([mirna]), np.array([tail])
-        paths = explanation.explain(workspace, mirna, diseases[tail], limit=10_000).paths
+        paths = explanation.explain(workspace, mirna, diseases[tail], limit=10_000).table
         groups = {"all paths": paths, "biological paths": paths[paths["kind"] == "biological"]}
         for group, held in groups.items():
             if len(held) > 2 * REMOVED:

@@ -69,7 +69,7 @@ def views(workspace: Workspace, pairs: list[tuple[str, str]]) -> dict[str, list[
         "data": ["/data"] * 30,
         "the console": [address("/cypher", query=query % d.replace("'", "\\'")) for _, d in pairs],
     }
-    if len(saved_runs.saved(workspace)) > 1:
+    if len(saved_runs.saved(workspace).records) > 1:
         found["what changed"] = [address("/models/changes", only=f"disease:{d}") for _, d in pairs]
         found["what changed, in all"] = ["/models/changes"] * 20
     return found

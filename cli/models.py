@@ -12,17 +12,17 @@ from mirlink.cli.common import (
     format_option,
     from_option,
     notify,
+    present,
     show,
     task_option,
     training_options,
     workspace,
 )
-from mirlink.core import disk
+from mirlink.core import disk, prediction_columns
 from mirlink.core.errors import InputError
 from mirlink.core.schema import TASKS
 
 HEADLINE = ("auc", "ap", "mrr", "hits10", "precision20")
-PREDICTION_COLUMNS = ("score", "rank", "popularity_rank", "lift", "stability", "novelty")
 
 
 @click.command()
@@ -56,9 +56,8 @@ def train(task: str, snapshot: Path | None, out: Path | None, style: str, **chos
         from mirlink.runs import train_and_publish
 
         trained = train_and_publish.train(workspace(), options)
-    output.write_table(output.with_spreads(trained.metrics, HEADLINE), sys.stderr)
-    if not trained.verdict.passed:
-        notify(f"Take care: {trained.verdict.reason}")
+    output.write_table(output.with_spreads(trained.table, HEADLINE), sys.stderr)
+    notify(*trained.notes)
     row = {"run": trained.run, "model": trained.model, "status": trained.status}
     show(pd.DataFrame([row]), style)
 
@@ -85,11 +84,13 @@ def predict(
             "Give one of --disease, --mirna, --drug and --circrna, or --all without --specific."
         )
     if everything:
-        rows = predictions.predict_all(workspace(), TASKS[task], top)
+        ranking = predictions.predict_all(workspace(), TASKS[task], top)
     else:
         [(kind, name)] = given.items()
-        rows = predictions.predict(workspace(), kind, name, top or 20, specific)
-    show(rows, style, [*rows.columns[2:4], *PREDICTION_COLUMNS, "cold_start"])
+        ranking = predictions.predict(workspace(), kind, name, top or 20, specific)
+    present(ranking, style, [*ranking.table.columns[2:4], *prediction_columns.BRIEF])
+    if style == "table":
+        notify("With --format csv or json, each row also links to its PubMed search.")
 
 
 @click.command()
@@ -107,7 +108,7 @@ def explain(first: str, second: str, limit: int, style: str) -> None:
     if len(found.metapaths):
         output.write_table(found.metapaths, sys.stderr)
         notify("")
-    show(found.paths, style, ["kind", "weight", "path", "pmids"])
+    show(found.table, style, ["kind", "weight", "path", "pmids"])
 
 
 @click.command()

@@ -1,18 +1,12 @@
 """`mirlink runs`, `export` and `publish`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from mirlink.cli.common import format_option, notify, show, task_option, workspace
+from mirlink.cli.common import format_option, notify, present, show, task_option, workspace
 from mirlink.core import disk
 from mirlink.core.schema import TASKS
-
-if TYPE_CHECKING:
-    from mirlink.workspace import Workspace
-
-_BRIEF = ("run", "model", "status", "task", "auc", "popularity_auc", "mrr", "popularity_mrr")
 
 
 @click.group()
@@ -24,9 +18,9 @@ def runs() -> None:
 @format_option
 def list_runs(style: str) -> None:
     """Show the saved runs, the newest first, with their test metrics beside popularity's."""
-    from mirlink.runs.saved_runs import listing
+    from mirlink.runs import run_list
 
-    show(listing(workspace()), style, _BRIEF)
+    present(run_list.listing(workspace()), style, run_list.BRIEF)
 
 
 @runs.command("show")
@@ -36,17 +30,18 @@ def show_run(run: str, style: str) -> None:
     """Show a run's record."""
     import pandas as pd
 
-    from mirlink.runs.saved_runs import details
+    from mirlink.runs.run_list import details
 
-    facts = details(workspace(), run)
+    found = details(workspace(), run)
     if style != "table":
-        show(pd.DataFrame([facts]), style)
+        present(found, style)
         return
-    shown = {key: value for key, value in facts.items() if not isinstance(value, list | dict)}
-    shown["gate"] = facts["gate"]["reason"]
-    for key in ("config", "versions"):
-        shown[key] = ", ".join(f"{name}={value}" for name, value in facts[key].items())
-    shown["sources"] = "; ".join(dict.fromkeys(source["version"] for source in facts["sources"]))
+    record, row = found.record, found.table.iloc[0]
+    shown = {name: value for name, value in row.items() if not isinstance(value, list | dict)}
+    shown["gate"] = record.gate.reason
+    for name, values in (("config", record.config), ("versions", record.versions)):
+        shown[name] = ", ".join(f"{key}={value}" for key, value in values.items())
+    shown["sources"] = "; ".join(record.source_versions)
     show(pd.DataFrame(shown.items(), columns=["fact", "value"]), style)
 
 
@@ -60,9 +55,8 @@ def diff(before: str, after: str, top: int, only: str | None, style: str) -> Non
     """Show what entered and left each top list from A to B, and what of A's is now known."""
     from mirlink.runs import run_diff
 
-    rows = run_diff.diff(workspace(), before, after, top, only)
-    show(rows, style, ["change", *rows.columns[3:]])
-    notify(", ".join(f"{(rows['change'] == kind).sum():,} {kind}" for kind in run_diff.KINDS))
+    changes = run_diff.diff(workspace(), before, after, top, only)
+    present(changes, style, ["change", *changes.table.columns[3:]])
 
 
 @runs.command()
@@ -70,10 +64,9 @@ def diff(before: str, after: str, top: int, only: str | None, style: str) -> Non
 @format_option
 def promote(run: str, style: str) -> None:
     """Publish a saved run."""
-    from mirlink.runs import publishing
+    from mirlink.runs import publishing, run_list
 
-    opened = workspace()
-    _show_published(opened, run, publishing.promote(opened, run), style)
+    present(publishing.promote(workspace(), run), style, run_list.BRIEF)
 
 
 @runs.command()
@@ -81,10 +74,9 @@ def promote(run: str, style: str) -> None:
 @format_option
 def rollback(task: str, style: str) -> None:
     """Publish again the run that was live before this one."""
-    from mirlink.runs import publishing
+    from mirlink.runs import publishing, run_list
 
-    opened = workspace()
-    _show_published(opened, *publishing.rollback(opened, TASKS[task]), style)
+    present(publishing.rollback(workspace(), TASKS[task]), style, run_list.BRIEF)
 
 
 @click.command()
@@ -106,22 +98,9 @@ def export(file: Path) -> None:
 @format_option
 def publish(folder: Path, style: str) -> None:
     """Copy in a run that `train --snapshot` made, and publish it."""
-    from mirlink.runs import publishing
-    from mirlink.runs.saved_runs import prune
+    from mirlink.runs import publishing, run_list
 
-    opened = workspace()
-    run = publishing.adopt(opened, folder)
-    _show_published(opened, run, publishing.promote(opened, run), style)
-    prune(opened)
-
-
-def _show_published(opened: "Workspace", run: str, warnings: list[str], style: str) -> None:
-    from mirlink.runs.saved_runs import listing
-
-    for warning in warnings:
-        notify(f"Take care: {warning}")
-    rows = listing(opened)
-    show(rows[rows["run"] == run], style, _BRIEF)
+    present(publishing.publish_folder(workspace(), folder), style, run_list.BRIEF)
 
 
 COMMANDS = [runs, export, publish]

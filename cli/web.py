@@ -4,8 +4,9 @@ import shlex
 
 import click
 
-from mirlink.cli.common import notify, show, workspace
-from mirlink.cli.models import HEADLINE, PREDICTION_COLUMNS
+from mirlink.cli.common import notify, present, show, workspace
+from mirlink.cli.models import HEADLINE
+from mirlink.core import prediction_columns
 from mirlink.core.settings import Settings
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True)
@@ -37,8 +38,8 @@ def demo(no_serve: bool, port: int) -> None:
             click.echo(f"\n{EXAMPLE_NOTICE}")
         click.echo("\nOn held-out links:")
         show(output.with_spreads(result.metrics, HEADLINE), "table")
-        click.echo(f"\nThe top ten for {result.top_ten['disease_name'].iloc[0]}:")
-        show(result.top_ten, "table", ["mirna_name", *PREDICTION_COLUMNS])
+        click.echo(f"\nThe top ten for {result.top_ten.table['disease_name'].iloc[0]}:")
+        present(result.top_ten, "table", ["mirna_name", *prediction_columns.BRIEF])
         home = (
             f"MIRLINK_HOME={shlex.quote(str(result.workspace.settings.home))} "
             if result.is_example

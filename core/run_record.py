@@ -1,5 +1,6 @@
 """What a run was trained on, with which settings, and how well it tested."""
 
+import hashlib
 import json
 from typing import Any, NamedTuple, Self
 
@@ -128,6 +129,14 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     def rejected(self) -> bool:
         """Whether the run had to pass the gate, and failed."""
         return self.gated and not self.gate.passed
+
+    @property
+    def test(self) -> str:
+        """The protocol and a short code, which runs share if they were tested on the same links."""
+        # Popularity is not trained, so its result changes only if the held-out links do.
+        links = repr((self.task, self.fingerprint, round(self.headline()["mrr"].popularity, 10)))
+        kind = "random" if self.protocol == "paper" else self.protocol
+        return f"{kind}-{hashlib.sha256(links.encode()).hexdigest()[:4]}"
 
     @property
     def source_versions(self) -> list[str]:

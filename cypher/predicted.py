@@ -1,17 +1,18 @@
 """PREDICTED edges, and the record of which run they are from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
+from mirlink.core.prediction_columns import FROM_SOURCES, ON_EDGES
 from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import LABELS, TASKS, Relation
 from mirlink.cypher.database import Transaction, own, pattern
-
-PROPERTIES = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
-"""Those of a PREDICTED edge, beside `run` and `model`."""
 
 
 @dataclass(frozen=True)
@@ -54,22 +55,24 @@ def swap(
     run: str,
     model: str,
     rows: pd.DataFrame,
-    rewrite: bool = True,
+    same_run: bool = False,
 ) -> None:
-    """Replace a task's predictions with `rows`: `head`, `tail` and the `PROPERTIES`.
+    """Replace a task's predictions with `rows`: `head`, `tail` and the columns `ON_EDGES`.
 
-    Most pairs stay from run to run, and rewriting an edge costs a quarter of replacing it.
-    Without `rewrite`, those are left as they are.
+    Most pairs stay from run to run, and rewriting an edge costs a quarter of replacing it. For the
+    `same_run` as before, only the edges whose novelty has changed are rewritten.
     """
-    [[heads, tails]] = transaction.rows(
-        f"""MATCH {pattern(task, "PREDICTED")} WHERE {own("head", "tail")}
-        RETURN collect(head.id), collect(tail.id)"""
-    )
-    stored = pd.DataFrame({"head": heads, "tail": tails}, dtype="str")
+    compared = FROM_SOURCES if same_run else ()
+    stored = edges(transaction, task, compared)
     old, new = (pd.MultiIndex.from_frame(t[["head", "tail"]].astype("str")) for t in (stored, rows))
-    given = [name for name in PROPERTIES if rows[name].notna().any()]
-    stays, rows = new.isin(old), rows[["head", "tail", *given]]
-    values = ", ".join(f"{name}: row.{name}[i]" for name in PROPERTIES)
+    given = [name for name in ON_EDGES if name in rows and rows[name].notna().any()]
+    earlier = old.get_indexer(new)
+    stays = earlier >= 0
+    changed = np.full(len(rows), not same_run)
+    for name in compared:
+        changed[stays] |= _values(rows[name])[stays] != _values(stored[name])[earlier[stays]]
+    rows = rows[["head", "tail", *given]]
+    values = ", ".join(f"{name}: row.{name}[i]" for name in ON_EDGES)
     values = f"{{{values}, run: $run, model: $model}}"
     tail, head = f"(tail:{LABELS[task.tail]} {{id: row.tail}})", LABELS[task.head]
     listed = f"""MATCH {tail}<-[edge:PREDICTED]-(head:{head})
@@ -79,7 +82,7 @@ def swap(
         CREATE (head)-[:PREDICTED {values}]->(tail)"""
     for pairs, statement in (
         (stored[~old.isin(new)], f"{listed} DELETE edge"),
-        (rows[stays & rewrite], f"{listed} SET edge += {values}"),
+        (rows[stays & changed], f"{listed} SET edge += {values}"),
         (rows[~stays], created),
     ):
         transaction.for_each(_by_tail(pairs), statement, len(pairs), run=run, model=model)
@@ -87,7 +90,7 @@ def swap(
 
 def _by_tail(pairs: pd.DataFrame) -> list[dict[str, Any]]:
     """For each tail a list for each column, and as `head` each head's place in those lists."""
-    columns = {name: pairs[name].to_numpy() for name in pairs.columns.drop("tail")}
+    columns = {name: _values(pairs[name]) for name in pairs.columns.drop("tail")}
     return [
         {name: values[places].tolist() for name, values in columns.items()}
         | {"tail": tail, "head": {key: i for i, key in enumerate(columns["head"][places])}}
@@ -95,21 +98,45 @@ def _by_tail(pairs: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
+def _values(column: "pd.Series[Any]") -> NDArray[np.object_]:
+    """A column as Python's own values, with None for what is missing."""
+    return column.astype(object).where(column.notna(), None).to_numpy()
+
+
+def edges(transaction: Transaction, task: Relation, properties: Sequence[str]) -> pd.DataFrame:
+    """The `head` and `tail` of each of the task's PREDICTED edges, and these properties."""
+    returned = ["head.id", "tail.id", *(f"edge.{name}" for name in properties)]
+    [[rows]] = transaction.rows(
+        f"""MATCH {pattern(task, "PREDICTED")} WHERE {own("head", "tail")}
+        RETURN collect([{", ".join(returned)}])"""
+    )
+    return pd.DataFrame(rows, columns=["head", "tail", *properties])
+
+
+def names(transaction: Transaction, kind: str) -> pd.DataFrame:
+    """By id, the `name` of each node of a type, even of one that is only in reported pairs."""
+    [[ids, names]] = transaction.rows(
+        f"MATCH (node:{LABELS[kind]}) WHERE {own('node')} "
+        "RETURN collect(node.id), collect(node.name)"
+    )
+    return pd.DataFrame({"name": names}, ids, dtype="str")
+
+
 def ranking(
     transaction: Transaction, task: Relation, kind: str, keys: list[str], top: int
 ) -> pd.DataFrame:
     """The `top` published predictions of each of these nodes, the best first."""
-    partner = f"(partner:{LABELS[task.other(kind)]})"
+    node = "head" if kind == task.head else "tail"
     return transaction.table(
-        f"""MATCH (node:{LABELS[kind]}) WHERE node.id IN $keys
+        f"""MATCH ({node}:{LABELS[kind]}) WHERE {node}.id IN $keys
         CALL {{
-            WITH node MATCH (node)-[edge:PREDICTED]-{partner}
-            RETURN edge, partner ORDER BY edge.score DESC, edge.rank, partner.id LIMIT $top
+            WITH {node} MATCH {pattern(task, "PREDICTED")}
+            RETURN edge ORDER BY edge.score DESC, edge.rank, head.id, tail.id LIMIT $top
         }}
-        RETURN node.id AS node, node.name AS node_name, partner.id AS id, partner.name AS name,
-               {", ".join(f"edge.{name} AS {name}" for name in PROPERTIES)}
-        ORDER BY score DESC, rank, id""",
-        *("node", "node_name", "id", "name", *PROPERTIES),
+        RETURN startNode(edge).id AS head, endNode(edge).id AS tail,
+               {", ".join(f"edge.{name} AS {name}" for name in ON_EDGES)}
+        ORDER BY score DESC, rank, head, tail""",
+        *("head", "tail", *ON_EDGES),
         keys=keys,
         top=top,
     )

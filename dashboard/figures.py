@@ -36,7 +36,7 @@ _LABEL_SHARES = {
 
 
 def schema(counts: Mapping[str, int]) -> Figure:
-    """`counts` are by node type and by relation name. What has none is left out."""
+    """Draw the node types and the relations that the graph holds, with their `counts`."""
     drawing = Figure(figsize=(7.4, 5.2), layout="constrained")
     axes = drawing.subplots()
     white = {"facecolor": "white", "edgecolor": "none", "pad": 1}
@@ -64,7 +64,7 @@ def schema(counts: Mapping[str, int]) -> Figure:
 
 
 def training(histories: Mapping[str, list[Epoch]]) -> Figure:
-    """Models differ in their losses, so each run has a panel of its own."""
+    """Draw each run's training loss and validation score by epoch, in a row of its own."""
     drawing = Figure(figsize=(9, 2.2 * len(histories) + 0.4), layout="constrained")
     panels = drawing.subplots(len(histories), 2, squeeze=False)
     for row, colour, (run, history) in zip(panels, _RUN_COLOURS, histories.items(), strict=False):
@@ -82,7 +82,7 @@ def training(histories: Mapping[str, list[Epoch]]) -> Figure:
 
 
 def attention(sample: pd.DataFrame) -> Figure:
-    """CoupleMDA's figure 4: each test pair's weights for the metapaths."""
+    """Draw each test pair's attention to the metapaths, as in CoupleMDA's figure 4."""
     weights = sample.filter(like="-")
     drawing = Figure(figsize=(9, 0.24 * weights.shape[1] + 1.3), layout="constrained")
     panels = drawing.subplots(1, 2, sharey=True)
@@ -106,7 +106,7 @@ def attention(sample: pd.DataFrame) -> Figure:
 
 
 def embedding(sample: pd.DataFrame) -> Figure:
-    """CoupleMDA's figure 5."""
+    """Draw the test pairs' vectors in two dimensions (t-SNE), as in CoupleMDA's figure 5."""
     drawing = Figure(figsize=(6, 4.6), layout="constrained")
     axes = drawing.subplots()
     kinds = ((1, "Held-out links", palette.BLUE, "o"), (0, "Other pairs", palette.ORANGE, "^"))

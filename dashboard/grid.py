@@ -7,6 +7,7 @@ import dash_ag_grid
 import numpy as np
 import pandas as pd
 
+from mirlink.core.prediction_columns import MEANINGS
 from mirlink.core.run_record import METRICS
 from mirlink.core.schema import spelled, task_of
 from mirlink.dashboard.parts import Content
@@ -21,6 +22,7 @@ _HEADINGS = {
     **{f"popularity_{name}": f"Popularity's {text}" for name, text in METRICS.items()},
     "pmids": "PubMed",
     "pmid": "PubMed",
+    "pubmed": "PubMed",
     "dwpc": "DWPC",
     "p": "p",
     "fdr": "FDR",
@@ -34,17 +36,10 @@ _HEADINGS = {
     "p_logrank": "Log-rank p",
 }
 _MEANINGS = {
-    "score": "The chance that such a pair was among the links held out in testing. It is not the "
-    "chance that the link is real.",
-    "rank": "Its place among the disease's or drug's candidates.",
-    "popularity_rank": "Its place if candidates were ranked only by how much they are studied.",
-    "lift": "How many times likelier the model finds it than popularity does.",
-    "stability": "The share of the model's seeds that also rank it this high.",
-    "novelty": "Whether the link is already known for a subtype, a parent or a family member.",
-    "cold_start": "One of the two has no known link, so the score rests on less.",
+    **MEANINGS,
     "dwpc": "The degree-weighted path count: paths through hubs count for less.",
     "fdr_matched": "Against random lists of miRNAs that are as well studied.",
-    "weight": "What it adds to the score's logit.",
+    "weight": "Its weight in a linear fit to the run's scores, made after training.",
 }
 
 
@@ -102,6 +97,8 @@ def grid(
 def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict[str, Any]:
     if name in ("pmids", "pmid"):
         return {"cellRenderer": "Papers", "minWidth": 200 if name == "pmids" else 110, "flex": 2}
+    if name == "pubmed":
+        return {"cellRenderer": "Search", "minWidth": 100, "flex": 1, "sortable": False}
     least = 7 * max(map(len, text.split()), default=0) + 50
     if pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float"):
         shape = "share" if name == "stability" else "figure"

@@ -7,7 +7,7 @@ import pandas as pd
 from mirlink.core.node import Node
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.graph import browsing, lookup
-from mirlink.runs import predictions, saved_runs
+from mirlink.runs import predictions
 from mirlink.workspace import Workspace
 
 _ALL = 10**6
@@ -26,8 +26,8 @@ class Candidates:
 def published(workspace: Workspace, name: str, new_to_subtypes: bool = False) -> Candidates:
     """Every miRNA that is not known for the disease and, if asked, for none of its subtypes."""
     disease = lookup.find(workspace, name, ["disease"])
-    run = workspace.database.read(lambda t: saved_runs.live(t, MIRNA_DISEASE).record)
-    rows = predictions.predict(workspace, "disease", disease.id, _ALL)
+    ranked = predictions.predict(workspace, "disease", disease.id, _ALL)
+    run, rows = ranked.run, ranked.table
     ranking = rows[["mirna", "rank", "popularity_rank", "score"]]
     known = _known(workspace, disease)
     origin = (

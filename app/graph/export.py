@@ -5,8 +5,6 @@ import logging
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import pandas as pd
-
 from mirlink.core.errors import DownloadError
 from mirlink.core.graph import Graph, Identity
 from mirlink.core.schema import RELATIONS, relation_named
@@ -47,12 +45,13 @@ def to_pyg(
 
 
 def snapshot(workspace: Workspace) -> Snapshot:
-    def work(transaction: Transaction) -> tuple[Graph, pd.DataFrame]:
-        return subgraphs.graph(transaction, list(RELATIONS.values())), store.sources(transaction)
+    def work(transaction: Transaction) -> Snapshot:
+        graph = subgraphs.graph(transaction, list(RELATIONS.values()))
+        sources = store.sources(transaction)[["source", "relation", "pairs", "version"]]
+        described = json.loads(sources.to_json(orient="records"))
+        return Snapshot(annotated(workspace, transaction, graph), described)
 
-    graph, sources = workspace.database.read(work, LONG_SECONDS)
-    described = sources[["source", "relation", "pairs", "version"]].to_json(orient="records")
-    return Snapshot(_annotated(workspace, graph), json.loads(described))
+    return workspace.database.read(work, LONG_SECONDS)
 
 
 def for_models(workspace: Workspace) -> Graph:
@@ -60,13 +59,14 @@ def for_models(workspace: Workspace) -> Graph:
     return snapshot(workspace).graph
 
 
-def _annotated(workspace: Workspace, graph: Graph) -> Graph:
-    if workspace.database.read(is_example):
+def annotated(workspace: Workspace, transaction: Transaction, graph: Graph) -> Graph:
+    """Add to the graph's nodes what the vocabularies know of them."""
+    if is_example(transaction):
         return annotate(graph, None)
     try:
         return annotate(graph, workspace.resolver)
     except DownloadError as error:
-        if workspace.database.state().identity is Identity.RESOLVED:
+        if transaction.state.identity is Identity.RESOLVED:
             raise
         log.warning(
             "%s\nGoing on without sequences, the disease tree and the check for twin names.", error

@@ -13,7 +13,7 @@ from mirlink.core.schema import IS_A, TASKS
 from mirlink.cypher import store, stored_nodes, withdrawals
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.store import Provenance
-from mirlink.runs import saved_runs
+from mirlink.runs import publishing
 from mirlink.workspace import Workspace
 
 
@@ -101,4 +101,4 @@ def _follow_with_predictions(
     changed = {change.relation for change in changes}
     # The tree decides whether a prediction is known for a subtype or for a parent.
     for task in (task for task in TASKS.values() if task in changed or IS_A in changed):
-        saved_runs.reopen(workspace, transaction, task)
+        publishing.refresh(workspace, transaction, task)

@@ -26,7 +26,7 @@ class Demo:
     workspace: Workspace
     is_example: bool
     metrics: pd.DataFrame
-    top_ten: pd.DataFrame
+    top_ten: predictions.Ranking
 
 
 def run(settings: Settings) -> Demo:
@@ -41,7 +41,7 @@ def run(settings: Settings) -> Demo:
     else:
         from mirlink.runs import train_and_publish
 
-        metrics = train_and_publish.train(workspace, train_and_publish.TrainOptions()).metrics
+        metrics = train_and_publish.train(workspace, train_and_publish.TrainOptions()).table
     diseases = export.to_graph(workspace, [MIRNA_DISEASE.name]).edges[MIRNA_DISEASE]["tail"]
     disease = _SHOWCASE if (diseases == _SHOWCASE).any() else diseases.mode()[0]
     top_ten = predictions.predict(workspace, "disease", f"disease:{disease}", top=10)

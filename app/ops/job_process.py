@@ -56,19 +56,21 @@ def _train_if_changed(workspace: Workspace, job: Job) -> Job:
     fingerprint = snapshot.graph.fingerprint()
     live = workspace.database.read(lambda transaction: live_run(transaction, options.task))
     unchanged = "The graph and the settings are unchanged since"
+    # A damaged live run is trained again, even if nothing else has changed.
+    live = live if live and saved_runs.is_intact(workspace, live.record.run) else None
     if live and options.would_repeat(live.record, fingerprint):
         reason = f"{unchanged} the live run, {live.record.run}."
         return replace(job, outcome="skipped", reason=reason)
     # Training again would repeat a rejection, or undo someone's choice of another run.
     chosen = live is not None and live.chosen_on == fingerprint
-    for record in saved_runs.saved(workspace).values():
+    for record in saved_runs.saved(workspace).records:
         if options.would_repeat(record, fingerprint) and (record.rejected or chosen):
             fate = "rejected" if record.rejected else "replaced by hand"
             reason = f"{unchanged} the run {record.run}, which was {fate}."
             return replace(job, outcome="skipped", reason=reason, repeats_rejection=record.rejected)
     trained = train_and_publish.train(workspace, options, snapshot)
     outcome: jobs.Outcome = "rejected" if trained.status == "rejected" else "published"
-    return replace(job, outcome=outcome, reason=trained.verdict.reason, run=trained.run)
+    return replace(job, outcome=outcome, reason=trained.gate.reason, run=trained.run)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from mirlink.core import dwpc
 from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.metapaths import Metapath
 from mirlink.core.node import Node
+from mirlink.core.results import Result
 from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import Relation, task_of
 from mirlink.cypher import nodes, paths
@@ -21,7 +22,7 @@ from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Ends, Instance, Survey, Total
 from mirlink.cypher.predicted import live_run
 from mirlink.graph import browsing, lookup
-from mirlink.runs import saved_runs
+from mirlink.runs import predictions, saved_runs
 from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace
 
@@ -34,7 +35,9 @@ def kinds(task: Relation) -> tuple[str, str, str]:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Result):
+    """The table has a row for each instance. Its `weight` is its share of its metapath's."""
+
     head: Node
     tail: Node
     evidence: pd.DataFrame
@@ -45,8 +48,6 @@ class Explanation:
     metapaths: pd.DataFrame
     """Those with any instance: `count`, `dwpc`, its `p`, and its `weight` in the logit."""
     instances: list[Instance]
-    paths: pd.DataFrame
-    """A row for each instance. Its `weight` is its share of its metapath's."""
     matching: int
     """How many paths there are of the kind asked for, shown or not."""
 
@@ -117,16 +118,20 @@ def explain(
     instances = [found[place] for place in table.index]
     prediction = None
     if live and run and evidence.empty:
-        prediction = next(
-            iter(run.table("scores", tail=tail.id, head=head.id).to_dict("records")), None
+        scored = run.table("scores", tail=tail.id, head=head.id)
+        scored = workspace.database.read(
+            lambda t: predictions.candidates(workspace, t, task, scored)
         )
+        prediction = next(iter(scored.to_dict("records")), None)
         if live.model.startswith("mignn2cds") and not (metapath or through):
             table = pd.concat([_attended_paths(workspace, run, head, tail), table])
     table = table.reset_index(drop=True)
     summary.attrs["cypher"] = [survey.statement for survey in joined.values()]
     table.attrs["cypher"] = [survey.statement for survey in shown]
     matching = sum(survey.total.instances for survey in shown)
-    return Explanation(head, tail, evidence, live, prediction, summary, instances, table, matching)
+    return Explanation(
+        table, [], head, tail, evidence, live, prediction, summary, instances, matching
+    )
 
 
 def _metapath_table(

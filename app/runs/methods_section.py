@@ -14,7 +14,8 @@ _TITLES = {
 }
 
 
-def paragraph(record: RunRecord) -> str:
+def paragraph(record: RunRecord, sources_end: int | None) -> str:
+    """Describe the run, and the check of its candidates against sources that end in that year."""
     task, metrics = record.relation, record.headline()
     mrr, auc = metrics["mrr"], metrics["auc"]
     basis = next((name for name in _TITLES if record.model.startswith(name)), None)
@@ -25,13 +26,16 @@ def paragraph(record: RunRecord) -> str:
         else f'on the graph schema and metapaths of "{_TITLES["couplemda"]}" (mirlink also '
         f"implements {others})"
     )
+    end = f"which end in {sources_end}" if sources_end else "which give no dates"
     return (
         f"Candidate {spelled(task.head)}-{spelled(task.tail)} links were ranked with mirlink "
         f"{record.versions['mirlink']} (run {record.run}, seed {record.seed}, graph "
         f"fingerprint {record.fingerprint}), using the model {record.model}, {model}. "
         f"The graph was built from: {'; '.join(record.source_versions)}. "
-        f"{caveats.testing(record.protocol)} There the model had a mean reciprocal rank of "
+        f"{caveats.testing(record.protocol)} In it, the model had a mean reciprocal rank of "
         f"{mrr.model:.3f} and an AUC of {auc.model:.3f}, against {mrr.popularity:.3f} and "
         f"{auc.popularity:.3f} for ranking by the number of known links. It was then trained on "
-        f"all known links. {caveats.meaning(record.protocol)} {caveats.HYPOTHESES}"
+        f"all known links. Candidates were checked against the loaded sources, {end}, and were "
+        "called novel if none had the pair, even for a subtype or a direct parent of the disease "
+        f"or for a family member with the same seed. {caveats.meaning(record)} {caveats.HYPOTHESES}"
     )

@@ -1,105 +1,145 @@
-"""The published run's rankings, read from its table of all scores."""
+"""The published run's rankings, checked against the sources that are loaded now."""
 
-import logging
-from typing import Any
+from dataclasses import dataclass
+from functools import partial
 
 import pandas as pd
 
+from mirlink.core import pubmed
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
 from mirlink.core.node import Node
+from mirlink.core.prediction_columns import COLUMNS
+from mirlink.core.results import Result
 from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import TOP_FOR_TAIL, Relation, task_of
-from mirlink.cypher import nodes, predicted, subgraphs
-from mirlink.cypher.database import Transaction, sides
+from mirlink.cypher import predicted, store
+from mirlink.cypher.database import LONG_SECONDS, Transaction, sides
 from mirlink.graph import lookup
-from mirlink.runs import caveats, saved_runs
+from mirlink.runs import caveats, methods_section, novelty, saved_runs
+from mirlink.runs.ranking_advice import advice
 from mirlink.workspace import Workspace
 
-log = logging.getLogger(__name__)
+MAX_SEARCHES = 1_000_000
+"""In a longer table, the addresses of PubMed searches would take gigabytes."""
+
+
+@dataclass(frozen=True)
+class Ranking(Result):
+    """The table has each pair's ids and names, by type, and the columns of a prediction."""
+
+    run: RunRecord
+    sources_end: int | None
+    """The year in which the loaded sources end, if they cite any paper."""
+
+    @property
+    def methods(self) -> str:
+        """A paragraph for a paper's methods section."""
+        return methods_section.paragraph(self.run, self.sources_end)
 
 
 def predict(
     workspace: Workspace, kind: str, name: str, top: int = 20, specific: bool = False
-) -> pd.DataFrame:
+) -> Ranking:
     """A node's best candidates: by score or, if `specific`, by their lift over popularity."""
     _require_places(top)
-    task = task_of(kind)
-    node = lookup.find(workspace, name, [kind])
-    side, other = sides(task, node)
+    task, node = task_of(kind), lookup.find(workspace, name, [kind])
+    side, _ = sides(task, node)
 
-    def work(transaction: Transaction) -> tuple[RunRecord, list[str], list[str]]:
-        run = saved_runs.live(transaction, task).record
-        known = nodes.partners(transaction, task, node)
-        return run, known, caveats.advice(transaction, run, node, len(known), specific)
+    def work(transaction: Transaction) -> Ranking:
+        record = saved_runs.live(transaction, task).record
+        run = saved_runs.named(workspace, record.run)
+        # A head's scores lie all over the large table, so its best few have a table of their own.
+        for table in ("heads", "scores") if side == "head" and not specific else ("scores",):
+            scores = run.table(table, **{side: node.id})
+            rows = candidates(workspace, transaction, task, scores)
+            if len(rows) >= top:
+                break
+        if scores.empty:
+            raise InputError(
+                f"The published run ranks nothing for {node.name}. If it is new, run "
+                "`mirlink train`."
+            )
+        rows = rows.sort_values(["lift" if specific else "score", "rank"], ascending=[False, True])
+        notes = advice(transaction, record, node, specific)
+        return _ranking(workspace, transaction, record, rows.head(top), notes)
 
-    run, known, advice = workspace.database.read(work)
-    files = saved_runs.named(workspace, run.run)
-    # A head's scores are spread over the whole file, so its best few have a table of their own.
-    rows = files.table("heads", head=node.id) if side == "head" and not specific else None
-    if rows is None or (~rows[other].isin(known)).sum() < top:
-        rows = files.table("scores", **{side: node.id})
-    if rows.empty:
-        raise InputError(
-            f"The published run ranks nothing for {node.name}. If it is new, run `mirlink train`."
-        )
-    rows = rows[~rows[other].isin(known)]
-    rows = rows.sort_values(["lift" if specific else "score", "rank"], ascending=[False, True])
-    # Spare rows make up for nodes that have left the graph since the run.
-    wanted = rows[other].head(2 * top + 100).tolist()
-    partners = workspace.database.read(lambda t: nodes.by_ids(t, task.other(kind), wanted))
-    names = {side: {node.id: node.name}, other: {partner.id: partner.name for partner in partners}}
-    for line in advice:
-        log.info("%s", line)
-    return _presented(
-        rows[rows[other].isin(names[other].keys())].head(top), task, names["head"], names["tail"]
-    )
+    return workspace.database.read(work)
 
 
-def predict_all(workspace: Workspace, task: Relation, top: int | None = None) -> pd.DataFrame:
+def predict_all(workspace: Workspace, task: Relation, top: int | None = None) -> Ranking:
     """Every pair that is not known, or the `top` of each disease or drug."""
     _require_places(top)
-    run, graph = workspace.database.read(
-        lambda t: (saved_runs.live(t, task).record, subgraphs.graph(t, [task]))
-    )
-    rows = saved_runs.still_open(saved_runs.named(workspace, run.run).table("scores"), graph, task)
-    if top:
-        rows = rows.groupby("tail", observed=True).head(top)
-    heads, tails = (graph.nodes[kind]["name"].to_dict() for kind in (task.head, task.tail))
-    return _presented(rows, task, heads, tails)
+
+    def work(transaction: Transaction) -> Ranking:
+        record = saved_runs.live(transaction, task).record
+        scores = saved_runs.named(workspace, record.run).table("scores")
+        rows = candidates(workspace, transaction, task, scores)
+        rows = rows.groupby("tail", observed=True).head(top) if top else rows
+        return _ranking(workspace, transaction, record, rows, [])
+
+    return workspace.database.read(work, LONG_SECONDS)
 
 
-def published(workspace: Workspace, kind: str, keys: list[str], top: int) -> pd.DataFrame:
-    """The best PREDICTED edges of each of the nodes with these ids."""
+def published(workspace: Workspace, asked: list[Node], top: int) -> Ranking | None:
+    """The `top` PREDICTED edges of each of these nodes of one type, or None with no live run.
+
+    This reads only the database, so it also works in a workspace that lacks the run's folder.
+    """
+    kind = asked[0].type
     task = task_of(kind)
 
-    def work(transaction: Transaction) -> pd.DataFrame:
+    def work(transaction: Transaction) -> Ranking | None:
+        if not (live := predicted.live_run(transaction, task)):
+            return None
         # Past these places a node has only the edges that are on its partners' lists.
-        live = predicted.live_run(transaction, task)
-        places = live.record.head_top if live and kind == task.head else TOP_FOR_TAIL
-        return predicted.ranking(transaction, task, kind, keys, min(top, places))
+        places = min(top, live.record.head_top if kind == task.head else TOP_FOR_TAIL)
+        edges = predicted.ranking(transaction, task, kind, [node.id for node in asked], places)
+        rows = candidates(workspace, transaction, task, edges)
+        notes = advice(transaction, live.record, asked[0], False) if len(asked) == 1 else []
+        return _ranking(workspace, transaction, live.record, rows, notes)
 
     return workspace.database.read(work)
 
 
-def advice(workspace: Workspace, run: RunRecord, node: Node, specific: bool = False) -> list[str]:
-    """What a reader of this node's ranking should know."""
+def candidates(
+    workspace: Workspace, transaction: Transaction, task: Relation, pairs: pd.DataFrame
+) -> pd.DataFrame:
+    """Those of the pairs (`head`, `tail`) that are not known, with their novelty as it is now.
 
-    def work(transaction: Transaction) -> list[str]:
-        known = nodes.partners(transaction, run.relation, node)
-        return caveats.advice(transaction, run, node, len(known), specific)
-
-    return workspace.database.read(work)
+    The transaction must be one that only reads.
+    """
+    relatives = novelty.settled_relatives(workspace, transaction, task)
+    return novelty.open_pairs(transaction, relatives, pairs)
 
 
 def _require_places(top: int | None) -> None:
     if top is not None and top < 1:
-        raise InputError("A list has at least one place.")
+        raise InputError(Parameter("top"), " must be at least 1.")
 
 
-def _presented(
-    rows: pd.DataFrame, task: Relation, heads: dict[Any, str], tails: dict[Any, str]
-) -> pd.DataFrame:
+def _ranking(
+    workspace: Workspace,
+    transaction: Transaction,
+    record: RunRecord,
+    rows: pd.DataFrame,
+    on_node: list[str],
+) -> Ranking:
+    task, year = record.relation, store.last_year(transaction, record.relation)
+    relatives = novelty.settled_relatives(workspace, transaction, task)
+    notes = [*caveats.on_scores(record), caveats.on_sources(year), *on_node]
     table = rows.rename(columns={"head": task.head, "tail": task.tail}).reset_index(drop=True)
-    table.insert(2, f"{task.head}_name", table[task.head].map(heads))
-    table.insert(3, f"{task.tail}_name", table[task.tail].map(tails))
-    return table
+    names = {task.head: relatives.heads, task.tail: relatives.tails}
+    table = table.assign(**{f"{kind}_name": table[kind].map(names[kind]) for kind in names})
+    searched = table
+    if len(table) > MAX_SEARCHES:
+        searched = table[table["rank"] <= TOP_FOR_TAIL]
+        notes.append(f"In a table this long, only ranks up to {TOP_FOR_TAIL} link to PubMed.")
+    head, tail = (
+        searched[f"{kind}_name"].astype("category").map(partial(pubmed.clause, kind)).astype("str")
+        for kind in names
+    )
+    table["pubmed"] = pubmed.SEARCH + head + pubmed.AND + tail
+    table = table.filter([*names, *(f"{kind}_name" for kind in names), *COLUMNS])
+    table.attrs = rows.attrs
+    return Ranking(table, notes, record, year)

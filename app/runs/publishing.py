@@ -1,21 +1,30 @@
-"""Making a run the live one."""
+"""Making a run the live one, and keeping its PREDICTED edges in step with the graph."""
 
 import logging
 import shutil
+from dataclasses import dataclass
 from pathlib import Path
 
 from mirlink.core import disk
 from mirlink.core.errors import InputError
+from mirlink.core.prediction_columns import ON_EDGES
+from mirlink.core.results import Result
 from mirlink.core.schema import Relation
 from mirlink.cypher import predicted
 from mirlink.cypher.database import Transaction
-from mirlink.cypher.subgraphs import graph as read_graph
 from mirlink.graph import export
-from mirlink.runs import saved_runs
+from mirlink.runs import caveats, novelty, run_list, saved_runs
 from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Published(Result):
+    """The table is the run's row of the listing. Every note is a warning."""
+
+    run: str
 
 
 def publish(
@@ -28,7 +37,8 @@ def publish(
         task = record.relation
 
         def work(transaction: Transaction) -> int:
-            rows = saved_runs.still_open(shortlist, read_graph(transaction, [task]), task)
+            relatives = novelty.relatives(workspace, transaction, task)
+            rows = novelty.open_pairs(transaction, relatives, shortlist)
             if len(rows) * 2 < len(shortlist):
                 raise InputError(
                     f"Only {len(rows):,} of the {len(shortlist):,} predictions of {name} fit this "
@@ -44,10 +54,10 @@ def publish(
         log.info("Published %s PREDICTED edges of %s", f"{workspace.database.write(work):,}", name)
 
 
-def promote(workspace: Workspace, name: str, rolling_back: bool = False) -> list[str]:
-    """Publish an earlier run. Returns what its user should know."""
+def promote(workspace: Workspace, name: str, rolling_back: bool = False) -> Published:
+    """Publish a saved run by hand, whether or not it passed the gate."""
     record = saved_runs.existing(workspace, name).record()
-    warnings = [] if record.gate.passed else [record.gate.reason]
+    warnings = caveats.on_gate(record.gate)
     fingerprint = export.to_graph(workspace).fingerprint()
     if fingerprint != record.fingerprint:
         warnings.append(
@@ -55,27 +65,47 @@ def promote(workspace: Workspace, name: str, rolling_back: bool = False) -> list
             "left out, and new nodes have no predictions. `mirlink train` learns from it as it is."
         )
     publish(workspace, name, rolling_back, fingerprint)
-    return warnings
+    return Published(run_list.table(workspace, [record]), warnings, name)
 
 
-def rollback(workspace: Workspace, task: Relation) -> tuple[str, list[str]]:
-    """Go back to the run that was live before this one. Returns its name, and any warnings."""
+def rollback(workspace: Workspace, task: Relation) -> Published:
+    """Publish again the run that was live before this one."""
     with saved_runs.holding(workspace):
         live = workspace.database.read(lambda transaction: saved_runs.live(transaction, task))
         for name in live.earlier:
             if saved_runs.named(workspace, name).folder.exists():
-                return name, promote(workspace, name, rolling_back=True)
+                return promote(workspace, name, rolling_back=True)
     raise InputError(f"No run that was published before {live.record.run} is kept, so it stays.")
 
 
-def adopt(workspace: Workspace, folder: Path) -> str:
-    """Copy a run that was trained elsewhere into the workspace. Returns its name."""
+def publish_folder(workspace: Workspace, folder: Path) -> Published:
+    """Copy a run that was trained elsewhere into the workspace, and publish it."""
     theirs = Run(folder)
     files, ours = theirs.verified_files(), saved_runs.named(workspace, theirs.record().run)
     with saved_runs.turn(workspace):
-        if not ours.folder.exists():
+        if not saved_runs.is_intact(workspace, ours.name):
             with disk.drafted(ours.folder) as draft:
                 draft.mkdir()
                 for file in files:
                     shutil.copyfile(file, draft / file.name)
-    return ours.name
+                if ours.folder.exists():
+                    disk.discard(ours.folder)
+        published = promote(workspace, ours.name)
+        saved_runs.prune(workspace)
+    return published
+
+
+def refresh(workspace: Workspace, transaction: Transaction, task: Relation) -> None:
+    """After a change to the task's reports or to the disease tree, update the PREDICTED edges.
+
+    Each gets its novelty anew, and those that a withdrawn link had displaced come back.
+    """
+    if not (live := predicted.live_run(transaction, task)):
+        return
+    name = live.record.run
+    if saved_runs.is_intact(workspace, name):
+        pairs = saved_runs.named(workspace, name).table("shortlist")
+    else:
+        pairs = predicted.edges(transaction, task, ON_EDGES)
+    rows = novelty.open_pairs(transaction, novelty.relatives(workspace, transaction, task), pairs)
+    predicted.swap(transaction, task, name, live.record.model, rows, same_run=True)

@@ -3,9 +3,11 @@
 import pandas as pd
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
+from mirlink.core.results import Result
 from mirlink.core.schema import TOP_FOR_TAIL
 from mirlink.graph import export, lookup
-from mirlink.runs import saved_runs
+from mirlink.runs import caveats, saved_runs
 from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace
 
@@ -14,20 +16,23 @@ KINDS = ("confirmed", "entered", "left")
 
 def diff(
     workspace: Workspace, before: str, after: str, top: int = 20, only: str | None = None
-) -> pd.DataFrame:
+) -> Result:
     """A row for each pair that entered or left a top list, with its rank in both runs.
 
     A pair that `before` listed and that the graph now knows is `confirmed`, and has the `pmids`
-    that report it. Lists are those of the diseases or drugs with any known link, or `only` one's.
+    that report it. It compares each disease or drug that has a known link, or `only` one.
     """
     if not 1 <= top <= TOP_FOR_TAIL:
-        raise InputError(f"A top list has 1 to {TOP_FOR_TAIL} places.")
+        raise InputError(Parameter("top"), f" must be from 1 to {TOP_FOR_TAIL}.")
     old, new = saved_runs.existing(workspace, before), saved_runs.existing(workspace, after)
-    task = old.record().relation
-    if new.record().relation != task:
+    records = old.record(), new.record()
+    task = records[0].relation
+    if records[1].relation != task:
         raise InputError(f"{before} and {after} predict different relations.")
     graph = export.to_graph(workspace, [task.name])
-    known = saved_runs.known_pairs(graph, task)
+    if task not in graph.edges:
+        raise InputError(f"The graph no longer has any {task} link.")
+    known = graph.edges[task]
     if only:
         tail = lookup.find(workspace, only, [task.tail]).id
         tables = [run.table("scores", tail=tail) for run in (old, new)]
@@ -49,7 +54,9 @@ def diff(
     table = {"change": rows["change"], task.head: rows["head"], task.tail: rows["tail"], **names}
     table |= {name: rows[name].astype("Int64") for name in ("rank_before", "rank_after")}
     table["pmids"] = rows["pmids"].map(lambda cited: cited if isinstance(cited, list) else [])
-    return pd.DataFrame(table).reset_index(drop=True)
+    counts = ", ".join(f"{(rows['change'] == kind).sum():,} {kind}" for kind in KINDS)
+    notes = [counts, *caveats.on_comparing(records)]
+    return Result(pd.DataFrame(table).reset_index(drop=True), notes)
 
 
 def _top_lists(run: Run, tails: list[str], top: int) -> pd.DataFrame:

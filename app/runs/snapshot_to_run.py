@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Self
 
 import msgspec
 import pandas as pd
@@ -15,6 +16,7 @@ from safetensors.torch import save
 
 from mirlink.core import disk, limits
 from mirlink.core.graph import Benchmark
+from mirlink.core.results import Result
 from mirlink.core.run_record import Epoch, Gate, Recovery, RunRecord, Source
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.core.snapshot import Snapshot
@@ -28,7 +30,8 @@ from mirlink.gnn.score import attribution, calibration, ranking
 from mirlink.gnn.score.top_pairs import Shortlist
 from mirlink.gnn.train import distributed
 from mirlink.gnn.train.loop import choose_device, fit, memory_errors_explained
-from mirlink.runs.run_folder import Run
+from mirlink.runs import caveats
+from mirlink.runs.run_folder import WEIGHTS, Run
 
 log = logging.getLogger(__name__)
 
@@ -57,13 +60,16 @@ class TrainOptions:
 
 
 @dataclass(frozen=True)
-class Trained:
+class Trained(Result):
+    """The table has the test metrics of the model and of popularity, with `run` and `status`."""
+
     run: str
     model: str
-    status: str
-    metrics: pd.DataFrame
-    """On held-out links, for the model and for popularity."""
-    verdict: gate.Verdict
+    gate: Gate
+    status: str = "saved"
+
+    def with_status(self, status: str) -> Self:
+        return replace(self, table=self.table.assign(status=status), status=status)
 
 
 def new_name() -> str:
@@ -71,7 +77,7 @@ def new_name() -> str:
 
 
 def learn_elsewhere(snapshot: Path, options: TrainOptions, out: Path) -> Trained:
-    """Under `torchrun`, every process calls this, and the first writes the run."""
+    """Train on a snapshot's file. Under `torchrun`, all call this and the first one writes."""
     disk.require_new(out)
     with distributed.joined(choose_device(options.device)):
         if distributed.size() > 1 and "together=" not in options.model:
@@ -90,7 +96,10 @@ def learn(
     name: str,
     live: RunRecord | None = None,
 ) -> Trained:
-    """The folder is complete or absent. `live` is the record of the run to be held against."""
+    """Test, train and score, and write the run's folder, which is then complete or absent.
+
+    `live` is the published run. For the gate, its settings are tested again on the same links.
+    """
     graph, task, seed = snapshot.graph, options.task, options.seed
     recipe, device = models.recipe(options.model), choose_device(options.device)
     benchmark = Benchmark(graph, task)
@@ -107,10 +116,17 @@ def learn(
         return run_trial(model, split, task, seed, device)
 
     trials = {r.name: tested(r) for r in dict.fromkeys([recipe, models.recipe("popularity")])}
-    trial, rival = trials[recipe.name], live and models.recorded(live.model, live.config)
+    trial = trials[recipe.name]
+    published = models.recorded(live.model, live.config) if live and options.gated else recipe
     verdict = gate.judge(
-        trial, trials["popularity"], tested(rival) if rival and rival != recipe else None
+        trial, trials["popularity"], None if published == recipe else tested(published)
     )
+    about_test = [caveats.testing(protocol)]
+    if live and live.protocol != protocol:
+        about_test.append(
+            f"The run {live.run} had another kind of test, so its metrics do not compare."
+        )
+    judged = Gate(verdict.passed, " ".join([verdict.reason, *about_test]))
     calibrated = calibration.Calibration.fit(trial.scorer, split, seed)
     metrics: list[dict[str, str | float]] = [
         {"model": key, "protocol": protocol, **t.metrics} for key, t in trials.items()
@@ -120,7 +136,8 @@ def learn(
     network = Network.of(graph, task, Links.of(graph, task), device, split.forward)
     scorer = Scorer(fit(recipe, network, seed, epochs=trial.fit.best_epoch).model, network)
 
-    trained = Trained(name, recipe.name, "saved", pd.DataFrame(metrics), verdict)
+    table = pd.DataFrame(metrics).assign(run=name, status="saved")
+    trained = Trained(table, caveats.on_gate(judged) or about_test, name, recipe.name, judged)
     if distributed.rank():
         deque(ranking.scored_blocks(scorer), maxlen=0)
         return trained
@@ -148,7 +165,7 @@ def learn(
             protocol=protocol,
             metrics=metrics,
             gated=options.gated,
-            gate=Gate(verdict.passed, verdict.reason),
+            gate=judged,
             recovery=msgspec.json.decode(recovery.to_json(orient="records"), type=list[Recovery]),
             calibration=asdict(calibrated),
             metapath_weights=paths.weights,
@@ -167,7 +184,7 @@ def _write_scores(run: Run, scorer: Scorer, calibrated: calibration.Calibration,
     """Write the weights and the tables of scores. Returns how many places a head publishes."""
     log.info("Scoring all pairs")
     network = scorer.network
-    run.weights.write_bytes(save(scorer.model.state_dict()))
+    (run.folder / WEIGHTS).write_bytes(save(scorer.model.state_dict()))
     shortlist = Shortlist(network.links.shape[0], network.links.tail_degrees)
     run.write_table("scores", map(shortlist.sift, ranking.tables(scorer, calibrated)))
     run.write_table("shortlist", [shortlist.rows()])

@@ -1,7 +1,5 @@
 """Training on the workspace's graph."""
 
-from dataclasses import replace
-
 from mirlink.core.snapshot import Snapshot
 from mirlink.cypher.predicted import live_run
 from mirlink.graph import export
@@ -22,12 +20,12 @@ def train(workspace: Workspace, options: TrainOptions, snapshot: Snapshot | None
             options,
             run.folder,
             run.name,
-            live.record if live and options.gated else None,
+            live.record if live else None,
         )
         if run.record().rejected:
-            trained = replace(trained, status="rejected")
+            trained = trained.with_status("rejected")
         elif options.publish:
             publishing.publish(workspace, run.name)
-            trained = replace(trained, status="published")
+            trained = trained.with_status("published")
         saved_runs.prune(workspace)
     return trained

@@ -26,6 +26,10 @@
       const text = wording(value);
       return href ? React.createElement("a", { href, className: "cell", tabIndex: -1 }, text) : text;
     },
+    Search({ value }) {
+      if (!String(value).startsWith(PUBMED)) return wording(value);
+      return React.createElement("a", { href: value, target: "_blank", tabIndex: -1 }, "Search");
+    },
     Papers({ value }) {
       const pmids = [value ?? []].flat().toReversed();
       if (!pmids.every(Number.isInteger)) return wording(value);

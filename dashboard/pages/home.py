@@ -6,6 +6,7 @@ from dash import html
 
 from mirlink.core.run_record import METRICS
 from mirlink.core.schema import spelled
+from mirlink.cypher import store
 from mirlink.cypher.predicted import LiveRun
 from mirlink.dashboard import figures
 from mirlink.dashboard.page import Page
@@ -32,7 +33,7 @@ def show(page: Page) -> Content:
     counts = dict(overview.counts.to_numpy())
 
     schema = partial(figures.schema, counts)
-    runs = [_run(live) for live in saved_runs.published(page.workspace).values()]
+    runs = [_run(page, live) for live in saved_runs.published(page.workspace).values()]
     return [
         html.H1("Which miRNAs should go to the bench next?"),
         html.P(["Search above by any name or id, or start with ", *chips(overview.examples)]),
@@ -51,7 +52,7 @@ def show(page: Page) -> Content:
     ]
 
 
-def _run(live: LiveRun) -> Content:
+def _run(page: Page, live: LiveRun) -> Content:
     run, task = live.record, live.record.relation
     metrics = [
         (METRICS[name], f"{ours:.3f}", f"{popularity:.3f}")
@@ -61,11 +62,13 @@ def _run(live: LiveRun) -> Content:
         (ours.known, f"{ours.top20:.0%}", f"{popularity.top20:.0%}")
         for ours, popularity in run.recovered()
     ]
+    year = page.workspace.database.read(lambda transaction: store.last_year(transaction, task))
     changed = link("What changed", address("/models/changes", a=run.run)) if live.earlier else None
     return card(
         f"The live {spelled(task.head)}-{spelled(task.tail)} run",
         note(f"Model {run.model}, trained on {run.finished_at[:10]}. {caveats.HYPOTHESES}"),
-        None if run.gate.passed else message(run.gate.reason, "bad"),
+        note(caveats.on_sources(year)),
+        *(message(warning, "bad") for warning in caveats.on_gate(run.gate)),
         plain_table(["On held-out links", run.model, "popularity"], metrics),
         note(
             f"{caveats.testing(run.protocol)} Popularity ranks by the number of known links "
@@ -75,6 +78,6 @@ def _run(live: LiveRun) -> Content:
             [f"Known {spelled(task.head)}s of a {spelled(task.tail)}", run.model, "popularity"],
             recovery,
         ),
-        note("The share of held-out links that a top 20 held."),
+        note("The share of the hidden links that were in their top 20."),
         beside=html.Span([changed, link("Details", address("/models", a=run.run))]),
     )

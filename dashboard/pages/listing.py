@@ -3,16 +3,17 @@
 import pandas as pd
 from dash import html
 
+from mirlink.core.node import Node
 from mirlink.core.schema import LABELS, TOP_FOR_HEAD, node_type, spelled, task_of
-from mirlink.dashboard import forms
+from mirlink.dashboard import forms, rankings
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.parts import Content, card, link, message, note, tiles
+from mirlink.dashboard.parts import Content, card, link, message, note, notes, tiles
 from mirlink.dashboard.view import View, address, node_address
 from mirlink.graph import browsing, lookup
 from mirlink.ingest import uploads
 from mirlink.loaders.tables import name_lists
-from mirlink.runs import caveats, predictions
+from mirlink.runs import predictions
 from mirlink.workspace import Workspace
 
 _TOPS = (5, 10, 20, 100)
@@ -50,7 +51,9 @@ def show(page: Page) -> Content:
 
 
 def _results(page: Page, kind: str, matched: pd.DataFrame) -> Content:
-    keys = matched["id"].dropna().unique().tolist()
+    nodes = [
+        Node(kind, *row) for row in matched[["id", "name"]].dropna().drop_duplicates().to_numpy()
+    ]
     counts = matched["status"].value_counts()
     doubtful_first = matched.sort_values("id", key=pd.Series.notna, kind="stable")
 
@@ -66,10 +69,11 @@ def _results(page: Page, kind: str, matched: pd.DataFrame) -> Content:
             beside=kind == "mirna" and link("Which diseases does it point to?", enrich, "button"),
         ),
     ]
-    return [*parts, *_links(page, kind, keys)] if keys else parts
+    return [*parts, *_links(page, kind, nodes)] if nodes else parts
 
 
-def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
+def _links(page: Page, kind: str, nodes: list[Node]) -> list[Content]:
+    keys = [node.id for node in nodes]
     evidence = {name: heading(name) for name in ("papers", "pmids", "sources")}
     if kind not in browsing.PREDICTED_TYPES:
         known = browsing.known_links(page.workspace, kind, keys)
@@ -82,8 +86,11 @@ def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
     task, top = task_of(kind), page.view.number("top", _TOPS[0], _TOPS[-1])
     ends = {"node_name": heading(kind), "name": heading(task.other(kind))}
     known = browsing.known_links(page.workspace, kind, keys, [task])
-    predicted = predictions.published(page.workspace, kind, keys, top)
-    figures = ("score", "rank", "popularity_rank", "stability", "novelty", "cold_start")
+    predicted = message("No published run has scored these. Train one on the Data page.")
+    if (ranking := predictions.published(page.workspace, nodes, top)) and len(ranking.table):
+        rows = rankings.from_side(kind, ranking.table)
+        shown = ends | rankings.headings(rows)
+        predicted = [notes(ranking.notes), page.table("predicted", rows, shown, links)]
     tops = forms.form(
         forms.select(
             page.view,
@@ -94,12 +101,5 @@ def _links(page: Page, kind: str, keys: list[str]) -> list[Content]:
     )
     return [
         card("Known links", page.table("known", known, ends | evidence, links)),
-        card(
-            "Predicted links",
-            note(caveats.HYPOTHESES),
-            page.table("predicted", predicted, ends | {f: heading(f) for f in figures}, links)
-            if len(predicted)
-            else message("No published run has scored these. Train one on the Data page."),
-            beside=tops,
-        ),
+        card("Predicted links", predicted, beside=tops),
     ]

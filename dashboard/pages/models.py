@@ -7,6 +7,7 @@ from dash import html
 from matplotlib.figure import Figure
 
 from mirlink.core.errors import NotReadyError
+from mirlink.core.results import Result
 from mirlink.core.run_record import METRICS, RunRecord
 from mirlink.core.schema import TOP_FOR_TAIL
 from mirlink.cypher.database import State
@@ -20,22 +21,22 @@ from mirlink.dashboard.parts import (
     message,
     no_run,
     note,
+    notes,
     plain_table,
     tabs,
     tiles,
 )
 from mirlink.dashboard.view import View, address, node_address, pair_address
 from mirlink.gnn.eval import curves
-from mirlink.runs import publishing, run_diff, saved_runs
+from mirlink.runs import caveats, publishing, run_diff, run_list, saved_runs
 from mirlink.runs.run_folder import Run
 from mirlink.workspace import Workspace
 
 _NONE = "none"
-_LISTED = ("run", "model", "status", "task", "mrr", "popularity_mrr", "auc", "popularity_auc")
 
 
 def promote(workspace: Workspace, view: View) -> str:
-    warnings = publishing.promote(workspace, view["run"])
+    warnings = publishing.promote(workspace, view["run"]).notes
     return address("/models", a=view["run"], published="stale" if warnings else "fresh")
 
 
@@ -51,7 +52,7 @@ def show(page: Page) -> Content:
     def draw_curves() -> Figure:
         return curves.figure(pd.concat(map(_curves, chosen)))
 
-    training = note("There is no curve, since nothing was learnt.")
+    training = note("This model is not trained, so it has no curve.")
     if histories:
         training = page.figure(
             "training",
@@ -62,7 +63,7 @@ def show(page: Page) -> Content:
         *header,
         _after_publishing(page.view),
         columns(
-            card("Side by side", _side_by_side(records), _publish_button(listing, first)),
+            card("Side by side", _side_by_side(records), _publish_button(listing.table, first)),
             card(
                 "ROC and precision-recall",
                 page.figure("curves", draw_curves, "Each run on its own held-out links."),
@@ -71,7 +72,11 @@ def show(page: Page) -> Content:
         ),
         columns(card("Training", training), _embedding(page, first), shares="wide-left"),
         _attention(page, first),
-        card("All runs", page.table("runs", listing, _LISTED, to_runs)),
+        card(
+            "All runs",
+            notes(listing.notes),
+            page.table("runs", listing.table, run_list.BRIEF, to_runs),
+        ),
     ]
 
 
@@ -116,14 +121,15 @@ def _diff(
     workspace: Workspace, _: State, before: str, after: str, top: int, only: str
 ) -> pd.DataFrame:
     """Runs never change, so this holds for as long as the graph stays the same."""
-    return run_diff.diff(workspace, before, after, top, only)
+    return run_diff.diff(workspace, before, after, top, only).table
 
 
-def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content]]:
+def _choice(page: Page, tab: str) -> tuple[Result, list[Run], list[Content]]:
     """All runs, the one or two that the view is about, and the page's head."""
-    view, listing = page.view, saved_runs.listing(page.workspace)
+    view, saved = page.view, run_list.listing(page.workspace)
+    listing = saved.table
     if listing.empty:
-        raise NotReadyError(no_run())
+        raise NotReadyError(" ".join([no_run(), *saved.notes]))
     page.title = "Models"
     first = saved_runs.existing(page.workspace, view["a"] or _preferred(listing, "published"))
     same_task = listing[listing["task"] == first.record().task]
@@ -142,11 +148,9 @@ def _choice(page: Page, tab: str) -> tuple[pd.DataFrame, list[Run], list[Content
         forms.select(view, "a", "Run", options(listing), first.name),
         forms.select(view, "b", "Compared with", {_NONE: "nothing"} | options(others), second),
     )
-    return (
-        listing,
-        chosen,
-        [html.Div([html.H1("Models"), tabs(choices, tab)], className="title"), form],
-    )
+    title = html.Div([html.H1("Models"), tabs(choices, tab)], className="title")
+    warnings = caveats.on_comparing([run.record() for run in chosen])
+    return saved, chosen, [title, form, *(message(warning, "warning") for warning in warnings)]
 
 
 def _preferred(listing: pd.DataFrame, *statuses: str) -> str:
@@ -159,11 +163,11 @@ def _side_by_side(records: list[RunRecord]) -> Content:
         links = sum(s.pairs for s in run.sources if s.relation == run.task)
         return {
             "Model": run.model,
+            "Test": run.test,
             **{
                 METRICS[name]: f"{ours:.3f} ({popularity:.3f})"
                 for name, (ours, popularity) in run.headline().items()
             },
-            "Test": run.protocol,
             "Pairs in its sources": f"{links:,}",
             "Graph": run.fingerprint,
             "Epochs": str(run.epochs),
@@ -173,16 +177,9 @@ def _side_by_side(records: list[RunRecord]) -> Content:
         }
 
     table = pd.DataFrame({run.run: column(run) for run in records})
-    comparable = len({(run.fingerprint, run.seed) for run in records}) == 1
     return [
         plain_table(["", *table.columns], table.itertuples()),
-        note(
-            "Popularity's figure is in brackets. ",
-            ""
-            if comparable
-            else "The two were tested on different links, so compare each with it. ",
-            records[0].gate.reason,
-        ),
+        note("Popularity's figure is in brackets. ", records[0].gate.reason),
     ]
 
 
@@ -202,7 +199,7 @@ def _after_publishing(view: View) -> Content:
 
 
 def _curves(run: Run) -> pd.DataFrame:
-    return run.table("curves").assign(protocol=run.name)
+    return run.table("curves").assign(protocol=f"{run.name}, {run.record().test}")
 
 
 def _embedding(page: Page, run: Run) -> Content:
@@ -218,7 +215,7 @@ def _attention(page: Page, run: Run) -> Content:
     sample = run.table("insight") if run.has("insight") else pd.DataFrame()
     if sample.filter(like="-").empty:
         return None
-    described = f"Each metapath's attention times its vector's length, in test pairs of {run.name}."
+    described = f"How much each metapath counts in the test pairs of {run.name}."
     return card(
         "Metapath attention",
         page.figure("attention", partial(figures.attention, sample), described),

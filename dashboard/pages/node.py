@@ -9,9 +9,8 @@ from dash import html
 from mirlink.core import spreadsheets
 from mirlink.core.errors import InputError
 from mirlink.core.node import Node
-from mirlink.core.run_record import RunRecord
 from mirlink.core.schema import Relation, spelled, task_of
-from mirlink.dashboard import registries
+from mirlink.dashboard import rankings, registries
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import (
@@ -32,7 +31,8 @@ from mirlink.dashboard.parts import (
 from mirlink.dashboard.view import address, node_address
 from mirlink.graph import browsing, lookup
 from mirlink.graph.browsing import Profile
-from mirlink.runs import methods_section, predictions, saved_runs
+from mirlink.runs import predictions
+from mirlink.runs.predictions import Ranking
 
 _STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
 _RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
@@ -51,12 +51,9 @@ def show(page: Page) -> Content:
     if node.type in browsing.PREDICTED_TYPES:
         others.remove(task_of(node.type))
         known = _known_links(page, node, [task_of(node.type)])
-        live = saved_runs.published(page.workspace).get(task_of(node.type))
+        live = predictions.published(page.workspace, [node], _EVERY)
         if live or len(known):
-            ranked = [
-                _candidates(page, node, live.record if live else None),
-                _known(page, node, known),
-            ]
+            ranked = [_candidates(page, node, live), _known(page, node, known)]
     links = _known_links(page, node, others)
     links["type"] = links["type"].map(spelled)
     shown = {"name": "Name", "type": "Type"} | _evidence_columns(page, links)
@@ -103,53 +100,45 @@ def _first_few(items: list[Content]) -> list[Content]:
     return [*items[:_NAMED], folded(f"{len(rest):,} more", *rest)] if rest else items
 
 
-def _candidates(page: Page, node: Node, run: RunRecord | None) -> Content:
+def _candidates(page: Page, node: Node, live: Ranking | None) -> Content:
     partner = task_of(node.type).other(node.type)
     title = f"Candidate {spelled(partner)}s"
-    if run is None:
+    if live is None:
         return card(title, message(no_run(task_of(node.type))))
-    ranking = page.view["ranking"] if page.view["ranking"] in _RANKINGS else ""
-    rows = predictions.published(page.workspace, node.type, [node.id], _EVERY)
-    if rows.empty:
+    if live.table.empty:
         return card(title, message("The live run has no list for it. If it is new, retrain."))
-    ranked = partial(_ranked, page, node, ranking == "specific")
-    rows, whole = (ranked(), None) if ranking else (rows, ranked)
-    cold = ["cold_start"] * bool(rows["cold_start"].any())
-    figures = ["score", "rank", "popularity_rank", *rows.filter(["lift"]), "stability", "novelty"]
-    shown = {"name": heading(partner)} | {name: heading(name) for name in figures + cold}
+    order = page.view["ranking"] if page.view["ranking"] in _RANKINGS else ""
+    everything = partial(
+        predictions.predict, page.workspace, node.type, node.reference, _EVERY, order == "specific"
+    )
+    ranking = everything() if order else live
+    rows = rankings.from_side(node.type, ranking.table)
+    whole = None if order else lambda: rankings.from_side(node.type, everything().table)
+    shown = {"name": heading(partner)} | rankings.headings(rows)
     choices = {text: page.view.but(ranking=value) for value, text in _RANKINGS.items()}
     return card(
         title,
-        notes(predictions.advice(page.workspace, run, node, ranking == "specific")),
+        notes(ranking.notes),
         page.table("candidates", rows, shown, partial(to_pairs, node.type), 10, "id", whole),
-        _shortlist(page, node, ranked, run),
-        beside=tabs(choices, _RANKINGS[ranking]),
+        _shortlist(page, node, everything, live.methods),
+        beside=tabs(choices, _RANKINGS[order]),
     )
 
 
-def _ranked(page: Page, node: Node, specific: bool) -> pd.DataFrame:
-    """From the run's own scores, in the columns of the published ones."""
-    rows = predictions.predict(page.workspace, node.type, node.reference, _EVERY, specific)
-    return rows.rename(columns=_neutral(node))
-
-
-def _neutral(node: Node) -> dict[str, str]:
-    """The published ranking's name for each column that `predict` names by a type."""
-    own, partner = node.type, task_of(node.type).other(node.type)
-    return {own: "node", f"{own}_name": "node_name", partner: "id", f"{partner}_name": "name"}
-
-
 def _shortlist(
-    page: Page, node: Node, candidates: Callable[[], pd.DataFrame], run: RunRecord
+    page: Page, node: Node, candidates: Callable[[], Ranking], paragraph: str
 ) -> Content:
-    paragraph, picked = methods_section.paragraph(run), page.view["picked"].splitlines()
+    picked = page.view["picked"].splitlines()
 
     def workbook() -> bytes:
-        rows = candidates()
-        rows = rows[rows["id"].isin(picked)] if picked else rows.head(_SHORTLIST)
-        rows = rows.rename(columns={ours: own for own, ours in _neutral(node).items()})
-        text = pd.DataFrame({"methods": [paragraph]})
-        return spreadsheets.workbook({"Shortlist": rows.assign(run=run.run), "Methods": text})
+        ranking = candidates()
+        rows, partner = (
+            ranking.table.assign(run=ranking.run.run),
+            ranking.run.relation.other(node.type),
+        )
+        rows = rows[rows[partner].isin(picked)] if picked else rows.head(_SHORTLIST)
+        text = pd.DataFrame({"methods": [paragraph, *ranking.notes]})
+        return spreadsheets.workbook({"Shortlist": rows, "Methods": text})
 
     download = html.A(
         f"Export the top {_SHORTLIST} with methods",

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 from dash import html
 
+from mirlink.core import pubmed
 from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.node import Node
 from mirlink.core.schema import task_of
@@ -22,7 +23,6 @@ from mirlink.dashboard.parts import (
     note,
     tiles,
 )
-from mirlink.dashboard.registries import pubmed_search
 from mirlink.dashboard.view import node_address
 from mirlink.graph.browsing import MAX_PATHS
 from mirlink.runs import caveats, explanation
@@ -45,9 +45,9 @@ def show(page: Page) -> Content:
     head, tail = found.head, found.tail
     page.title = f"{head.name} and {tail.name}"
     title = html.H1([_linked(head), " and ", _linked(tail)])
-    paths = fault or _paths(page, found, lambda: narrowed(MAX_PATHS).paths)
+    paths = fault or _paths(page, found, lambda: narrowed(MAX_PATHS).table)
     return [
-        html.Div([title, link_out("PubMed", pubmed_search(head, tail))], className="title"),
+        html.Div([title, link_out("PubMed", pubmed.search(head, tail))], className="title"),
         _standing(page, found),
         card("Paths between the two", _filters(page, found), paths),
         _metapaths(page, found),
@@ -80,7 +80,7 @@ def _standing(page: Page, found: Explanation) -> Content:
     ]
     return [
         tiles(tile for tile in figures if tile[1] != "nan%"),
-        note(f"{caveats.meaning(found.run.protocol)} {caveats.HYPOTHESES}"),
+        note(f"{caveats.meaning(found.run)} {caveats.HYPOTHESES}"),
     ]
 
 
@@ -118,7 +118,7 @@ def _paths(page: Page, found: Explanation, every_path: Callable[[], pd.DataFrame
         ),
     ]
     # Every path has the same two ends, so the table gives what lies between them.
-    rows = found.paths.assign(between=found.paths["path"].map(_between))
+    rows = found.table.assign(between=found.table["path"].map(_between))
     shown = {"between": "Through", "kind": "Kind", "weight": "Weight", "pmids": "PubMed"}
     whole = every_path if left_out else None
     return [

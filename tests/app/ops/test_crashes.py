@@ -21,7 +21,7 @@ from mirlink.cli.main import main
 from mirlink.graph import export
 from mirlink.ingest import loading
 from mirlink.loaders.datasets import example
-from mirlink.runs import predictions, saved_runs
+from mirlink.runs import predictions, run_list, saved_runs
 from mirlink.runs.train_and_publish import TrainOptions, train
 from mirlink.workspace import Workspace
 
@@ -63,7 +63,7 @@ class Lab:
         with self.opened() as workspace:
             other = (
                 role == "publisher"
-                and saved_runs.listing(workspace).query("status == 'previous'")["run"].item()
+                and run_list.listing(workspace).table.query("status == 'previous'")["run"].item()
             )
         arguments = {
             "loader": lambda: [
@@ -90,12 +90,15 @@ class Lab:
         """With nothing done to mend things: a whole graph, whole runs, and one of them live."""
         with self.opened() as workspace:
             assert export.to_graph(workspace).fingerprint() in self.versions
-            assert all(run.verified_files() for run in saved_runs.saved(workspace))
-            listing = saved_runs.listing(workspace)
+            assert all(
+                saved_runs.is_intact(workspace, folder.name)
+                for folder in workspace.folder("runs").glob("[!.]*")
+            )
+            listing = run_list.listing(workspace).table
             assert [published(workspace)] == listing["run"][
                 listing["status"] == "published"
             ].tolist()
-            assert len(predictions.predict(workspace, "disease", "example-disease-3")) == 20
+            assert len(predictions.predict(workspace, "disease", "example-disease-3").table) == 20
 
 
 @pytest.fixture

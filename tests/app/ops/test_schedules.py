@@ -15,7 +15,7 @@ from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.graph import export
 from mirlink.ingest import loading, reloading, user_files
 from mirlink.ops import jobs, schedules, worker
-from mirlink.runs import publishing, saved_runs, train_and_publish
+from mirlink.runs import publishing, run_list, train_and_publish
 from mirlink.workspace import Workspace
 
 from support.workspaces import add_edges, dump, eventually, published, settings_for
@@ -131,9 +131,9 @@ def test_a_year_in_a_lab(lab, cli, tmp_path):
 def test_the_gate_keeps_a_worse_model_out(lab, model, reason):
     live = train_and_publish.train(lab, train_and_publish.TrainOptions()).run
     trained = train_and_publish.train(lab, train_and_publish.TrainOptions(model=model, gated=True))
-    assert reason in trained.verdict.reason
+    assert reason in trained.gate.reason
     assert published(lab) == live
-    assert saved_runs.listing(lab).set_index("run")["status"][trained.run] == "rejected"
+    assert run_list.listing(lab).table.set_index("run")["status"][trained.run] == "rejected"
 
 
 def missed_for_a_week(lab):

@@ -2,8 +2,6 @@
 
 import threading
 from dataclasses import replace
-from functools import partial
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -17,7 +15,7 @@ from mirlink.cypher.paths import Total
 from mirlink.gnn.graph import walks
 from mirlink.gnn.score import attribution
 from mirlink.gnn.score.top_pairs import Shortlist
-from mirlink.graph import browsing, export, lookup
+from mirlink.graph import browsing, export
 from mirlink.ingest import sources
 from mirlink.runs import explanation, predictions, publishing, saved_runs, train_and_publish
 
@@ -53,7 +51,7 @@ def test_a_run_is_whole_and_stands_beside_popularity(live, trained):
 
 
 def test_every_unknown_pair_is_ranked_and_the_best_are_published(live, trained):
-    graph, everything = export.to_graph(live), predictions.predict_all(live, MIRNA_DISEASE)
+    graph, everything = export.to_graph(live), predictions.predict_all(live, MIRNA_DISEASE).table
     known = set(map(tuple, graph.edges[MIRNA_DISEASE][["head", "tail"]].to_numpy()))
     pairs = set(zip(everything["mirna"], everything["disease"], strict=True))
     assert not pairs & known
@@ -104,7 +102,7 @@ def test_a_very_large_graph_is_ranked_among_its_best_studied_heads(live, monkeyp
         >= links["head"].value_counts().iloc[49]
     )
     assert "the 50 best studied miRNAs" in " ".join(
-        browsing.profile(live, lookup.find(live, DISEASE)).advice
+        predictions.predict(live, "disease", DISEASE).notes
     )
     with pytest.raises(InputError, match=r"needs about 7 GiB. This machine has 4 GiB"):
         limits.require_trainable((100_000, 90_000), 4_000_000, 4 * 2**30)
@@ -134,13 +132,13 @@ def test_p_values_are_honest_on_a_graph_with_no_structure():
 
 def test_scores_add_up_to_about_the_links_that_were_held_out(live):
     held_out = len(export.to_graph(live).edges[MIRNA_DISEASE]) / 10
-    assert predictions.predict_all(live, MIRNA_DISEASE)["score"].sum() == pytest.approx(
+    assert predictions.predict_all(live, MIRNA_DISEASE).table["score"].sum() == pytest.approx(
         held_out, rel=0.3
     )
 
 
 def test_popularity_rank_counts_better_studied_candidates(live):
-    rows = predictions.predict(live, "disease", DISEASE, top=1000)
+    rows = predictions.predict(live, "disease", DISEASE, top=1000).table
     degrees = (
         export.to_graph(live)
         .edges[MIRNA_DISEASE]["head"]
@@ -170,10 +168,10 @@ def test_the_command_line(live, cli):
 
 
 def test_a_metapaths_weight_is_shared_among_its_paths(live):
-    mirna = predictions.predict(live, "disease", DISEASE)["mirna"][0]
+    mirna = predictions.predict(live, "disease", DISEASE).table["mirna"][0]
     found = explanation.explain(live, DISEASE, mirna, limit=10_000)
     metapaths = found.metapaths.set_index("metapath")
-    assert found.paths.groupby("metapath")["weight"].sum().to_dict() == pytest.approx(
+    assert found.table.groupby("metapath")["weight"].sum().to_dict() == pytest.approx(
         metapaths["weight"].to_dict()
     )
     assert metapaths["weight"].sum() > 0
@@ -192,7 +190,7 @@ def test_predictions_are_never_trained_on_and_a_seed_repeats(live, trained):
 
 
 def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path):
-    first, second = predictions.predict(live, "disease", DISEASE, top=2)["mirna"]
+    first, second = predictions.predict(live, "disease", DISEASE, top=2).table["mirna"]
     before = sorted(execute(live, STORED))
     add_edges(
         live, tmp_path / "new.csv", f"mirna,disease\n{first},{DISEASE}\nnew-mirna,new-disease\n"
@@ -201,7 +199,9 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
         for _ in range(2):
             assert not [row for row in execute(live, STORED) if row[:2] == [first, DISEASE]]
             publishing.publish(live, trained.run)
-        assert predictions.predict(live, "disease", DISEASE).loc[0, ["mirna", "rank"]].tolist() == [
+        assert predictions.predict(live, "disease", DISEASE).table.loc[
+            0, ["mirna", "rank"]
+        ].tolist() == [
             second,
             2,
         ]
@@ -213,19 +213,16 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
     assert sorted(execute(live, STORED)) == before
 
 
-def test_a_ranking_by_lift_says_what_such_rankings_recovered(live, trained, caplog):
-    caplog.set_level("INFO", "mirlink")
-    for specific, said in ((False, "the top 20 held 11%"), (True, "the top 20 by lift held 7%")):
-        with patch.object(saved_runs, "live", partial(with_recovery, saved_runs.live)):
-            predictions.predict(live, "disease", DISEASE, specific=specific)
-        assert said in caplog.messages[-1]
-
-
-def with_recovery(live_run, *given):
-    run = live_run(*given)
-    assert all(0 <= row["specific20"] <= 1 for row in run.facts["recovery"])
-    rows = [row | {"top20": 0.11, "specific20": 0.07} for row in run.facts["recovery"]]
-    return replace(run, facts=run.facts | {"recovery": rows})
+def test_a_ranking_says_what_such_rankings_recovered(live, trained):
+    record, known = saved_runs.named(live, trained.run).record(), len(known_mirnas(live))
+    [(ours, baseline)] = [rows for rows in record.recovered() if rows[0].covers(known)]
+    for specific, said in (
+        (False, f"the top 20 held {ours.top20:.0%}"),
+        (True, f"the top 20 by lift held {ours.specific20:.0%}"),
+    ):
+        note = predictions.predict(live, "disease", DISEASE, specific=specific).notes[-1]
+        assert said in note
+        assert note.endswith(f"(popularity) held {baseline.top20:.0%}.")
 
 
 def test_cold_start_and_novelty_are_marked(live, tmp_path):
@@ -234,12 +231,12 @@ def test_cold_start_and_novelty_are_marked(live, tmp_path):
     )
     try:
         train_and_publish.train(live, train_and_publish.TrainOptions(model="mirlink:epochs=2"))
-        rows = predictions.predict(live, "disease", "subtype", top=1000)
+        rows = predictions.predict(live, "disease", "subtype", top=1000).table
         assert rows["cold_start"].all()
         of_parent = known_mirnas(live)
         assert set(rows["mirna"][rows["novelty"] == "known for parent"]) == set(of_parent)
         for name, warning in (("subtype", "Cold start"), ("adrift", "There is nothing to go on")):
-            assert browsing.profile(live, lookup.find(live, name)).advice[1].startswith(warning)
+            assert warning in " ".join(predictions.predict(live, "disease", name).notes)
     finally:
         sources.remove(live, "tree")
 

@@ -16,7 +16,7 @@ from mirlink.graph import export
 from mirlink.ingest import loading, sources
 from mirlink.loaders.datasets import example
 from mirlink.ops import jobs, schedules
-from mirlink.runs import predictions, publishing, run_diff, saved_runs, snapshot_to_run
+from mirlink.runs import predictions, publishing, run_diff, run_list, saved_runs, snapshot_to_run
 from mirlink.runs.run_folder import Run
 from mirlink.runs.train_and_publish import TrainOptions, train
 from mirlink.workspace import Workspace
@@ -62,7 +62,7 @@ def test_a_diff_shows_what_entered_left_and_was_confirmed(lab, cli, two_runs, tm
     add_edges(lab, tmp_path / "later.csv", f"mirna,disease,pmid\n{old[0]},{DISEASE},30000001\n")
     try:
         rows = pd.DataFrame(cli.rows("runs", "diff", *two_runs, "--top", 10))
-        alone = run_diff.diff(lab, *two_runs, 10, DISEASE)
+        alone = run_diff.diff(lab, *two_runs, 10, DISEASE).table
     finally:
         sources.remove(lab, "later")
     expected = {
@@ -108,11 +108,11 @@ def test_training_on_a_host_with_no_database(lab, cli, tmp_path):
     subprocess.run(command, env=Command(tmp_path / "unused").environment, check=True)
     assert not (tmp_path / "unused").exists()
 
-    here = predictions.predict_all(lab, MIRNA_DISEASE)
+    here = predictions.predict_all(lab, MIRNA_DISEASE).table
     done = cli.run("publish", out)
     assert "has changed" not in done.stderr
     assert published(lab) == json.loads((out / "run.json").read_text())["run"]
-    pd.testing.assert_frame_equal(predictions.predict_all(lab, MIRNA_DISEASE), here)
+    pd.testing.assert_frame_equal(predictions.predict_all(lab, MIRNA_DISEASE).table, here)
 
     add_edges(lab, tmp_path / "later.csv", "mirna,disease\nnew-mirna,new-disease\n")
     assert "The graph has changed" in cli.run("publish", out).stderr
@@ -149,10 +149,17 @@ def test_a_backup_restores_whole_and_overwrites_nothing_unasked(lab, cli, two_ru
         try:
             assert elsewhere.run("db", "restore", file).returncode == 0
             assert dump(restored) == dump(lab)
-            for listing in (saved_runs.listing, sources.listing, schedules.listing):
+            for listing in (
+                lambda w: run_list.listing(w).table,
+                sources.listing,
+                schedules.listing,
+            ):
                 pd.testing.assert_frame_equal(listing(restored), listing(lab))
-            assert all(run.verified_files() for run in saved_runs.saved(restored))
-            assert publishing.rollback(restored, MIRNA_DISEASE)[0] == two_runs[0]
+            assert all(
+                saved_runs.is_intact(restored, folder.name)
+                for folder in restored.folder("runs").glob("[!.]*")
+            )
+            assert publishing.rollback(restored, MIRNA_DISEASE).run == two_runs[0]
 
             add_edges(restored, tmp_path / "mine.csv", "mirna,disease\nmine,precious\n")
             schedules.remove(restored, key)
@@ -197,7 +204,7 @@ def test_newer_formats_are_refused(lab, cli, two_runs, tmp_path):
 def test_pruning_spares_the_live_run_and_the_one_before(lab, two_saved_runs, monkeypatch):
     monkeypatch.setattr(saved_runs, "KEPT", 2)
     later = [train(lab, TrainOptions(model="popularity", publish=False)).run for _ in range(3)]
-    assert {run.name for run in saved_runs.saved(lab)} == {*two_runs, *later[1:]}
+    assert {record.run for record in saved_runs.saved(lab).records} == {*two_runs, *later[1:]}
 
 
 def test_a_run_of_another_graph_is_neither_published_nor_compared(lab, two_runs, tmp_path):

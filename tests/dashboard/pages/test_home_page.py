@@ -19,7 +19,7 @@ def test_from_a_misspelt_search_to_a_pair_by_keyboard(page, example_workspace):
     page.keyboard.press("Enter")
     expect(page.locator("h1")).to_have_text(DISEASE)
 
-    best = predictions.predict(example_workspace, "disease", DISEASE)["mirna"][0]
+    best = predictions.predict(example_workspace, "disease", DISEASE).table["mirna"][0]
     expect(cell(page, "candidates")).to_have_text(best)
     cell(page, "candidates").press("Enter")
     expect(page.locator("h1")).to_have_text(f"{best} and {DISEASE}")

@@ -8,7 +8,9 @@ from support.browser import DISEASE, download, read_excel
 
 
 def test_a_shortlist_exports_with_its_methods(page, example_workspace, runs):
-    specific = predictions.predict(example_workspace, "disease", DISEASE, 3, specific=True)["mirna"]
+    specific = predictions.predict(example_workspace, "disease", DISEASE, 3, specific=True).table[
+        "mirna"
+    ]
     page.goto(f"/node?id={DISEASE}")
     page.get_by_role("link", name="Most specific").click()
     expect(page.get_by_role("columnheader", name="Lift")).to_be_visible()

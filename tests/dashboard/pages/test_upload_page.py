@@ -33,7 +33,7 @@ def test_upload_dry_run_load_and_retrain(page, example_workspace, runs, tmp_path
     page.go_back()
     expect(page.get_by_text(re.compile("UTC: published. .* above popularity"))).to_be_visible()
     assert published(example_workspace) not in runs
-    assert len(predictions.predict(example_workspace, "mirna", "my-mirna")) == 20
+    assert len(predictions.predict(example_workspace, "mirna", "my-mirna").table) == 20
 
 
 def test_only_the_previewed_load_runs_and_it_can_be_undone(page, example_workspace, tmp_path):
