@@ -12,7 +12,7 @@ from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges.claims import Claim, Claims
 from mirlink.loaders.edges.identify import NodeLists
 from mirlink.loaders.tables import headings, reader
-from mirlink.loaders.tables.body import Body
+from mirlink.loaders.tables.body import Body, header_above
 
 SOURCE = releases.ZOU.source
 
@@ -93,5 +93,5 @@ def pair_claims(table: reader.Table, origin: Origin) -> Claims:
 
 def _body(table: reader.Table) -> Body:
     """The published files have no title or header, but an edited copy may have gained them."""
-    header = next((row for row in table.rows[:10] if headings.count(row) > 1), None)
-    return Body.below(table, header) if header else Body(table, None, table.rows)
+    header = header_above(table, lambda row: len(row.cells) > 1 and headings.count(row) < 2)
+    return Body.below(table, header if header and headings.count(header) > 1 else None)

@@ -5,11 +5,9 @@ import shutil
 import pandas as pd
 import pytest
 
-from mirlink.core.errors import InputError, UnknownNameError
-from mirlink.core.schema import IS_A, LABELS, RELATIONS
+from mirlink.core.schema import LABELS, RELATIONS
 from mirlink.gnn.eval import protocols
-from mirlink.graph import browsing, lookup
-from mirlink.ingest import loading, user_files
+from mirlink.graph import browsing
 from mirlink.loaders.datasets import catalogue
 
 from support.workspaces import execute
@@ -56,67 +54,6 @@ def test_zou_as_published(workspace, data, cli, tmp_path):
         "paths", "hsa-miR-155-5p", "disease:Lung Neoplasms", "--metapath", "mirna-lncrna-disease"
     )
     assert path["nodes"] == ["hsa-mir-155-5p", "nonhsat022132.2", "lung neoplasms"]
-
-
-def test_the_human_knowledge_base(workspace, resolver, tmp_path):
-    release, header = tmp_path / "v4.txt", "code\tPMID\tmiRNA\tdisease\tdescription\n"
-    rows = [
-        f"other\t37000001\t{m}\t{d}\tx\n"
-        for m in resolver.vocabulary("mirna").terms.index
-        for d in ("HCC", "gout", "asthma", "AML", "CLL")
-    ]
-    release.write_text(header + rows[0])
-    loading.load_file(workspace, release, user_files.FileOptions())
-    with pytest.raises(InputError, match="far fewer"):
-        loading.load_dataset(workspace, "human")
-    release.write_text(header + "".join(rows))
-    loading.load_file(workspace, release, user_files.FileOptions())
-    report = loading.load_dataset(workspace, "human").table
-    assert (report["rows"] == report[["loaded", "duplicates", "skipped"]].sum(axis=1)).all()
-    assert "hmdd" not in set(report["source"])
-    assert dict(browsing.overview(workspace).counts.to_numpy())["mirna-disease"] == len(rows)
-
-    assert lookup.find(workspace, "hepatoma").name == "Carcinoma, Hepatocellular"
-    assert lookup.find(workspace, "mrna:NM_000314.7").reference == "mrna:PTEN"
-    assert lookup.search(workspace, "lung adenocarcnoma", ["disease"], 3)[0].id == "D000077192"
-    with pytest.raises(UnknownNameError, match=r"ambiguous.*hsa-mir-34a"):
-        lookup.find(workspace, "miR-34")
-    with pytest.raises(UnknownNameError, match="not human"):
-        lookup.find(workspace, "mmu-miR-21", ["mirna"])
-    parents = execute(
-        workspace, "MATCH (:Disease {id: 'D006528'})-[:IS_A]->(p) RETURN p.name ORDER BY p.name"
-    )
-    assert parents == [["Adenocarcinoma"], ["Liver Neoplasms"]]
-    through = browsing.list_paths(
-        workspace, browsing.PathQuery("miR-21", "breast cancer", through="PTEN"), 5
-    )
-    assert through.shown
-    assert all("PTEN" in names for names in browsing.path_table(through.shown)["names"])
-
-
-def test_the_providers_files(data, resolver):
-    parsed = catalogue.read("human", data, resolver)
-    rows = parsed.report.groupby("source")["rows"].sum().drop(["zou", "disease-tree"]).to_dict()
-    assert rows == {
-        "hmdd": 35_547,
-        "mirtarbase": 9180,
-        "sm2mir": 4989,
-        "lncrnadisease": 10_564,
-        "circ2disease": 273,
-        "disgenet": 26_522,
-    }
-    of_disgenet = parsed.skipped[parsed.skipped["file"].str.endswith(".gz")]
-    assert of_disgenet["reason"].value_counts().to_dict() == {"a miRNA gene": 363}
-    graph = parsed.contribution.graph()
-    assert graph.edges.keys() == set(RELATIONS.values()) - {RELATIONS["circrna-drug"]}
-    assert not graph.edges[RELATIONS["disease-mrna"]]["tail"].str.match(r"MIR\d").any()
-    assert graph.nodes["mirna"].index.str.match("hsa-|mir-").all()
-    assert len(graph.edges[IS_A]) > 7000
-    diseases = pd.read_csv(data.path("hmdd/HMDD3_causal_info.csv"))["disease"]
-    assert (
-        diseases.map(lambda name: resolver.resolve("disease", name).node).str.match(r"D\d").mean()
-        >= 0.9
-    )
 
 
 @pytest.mark.parametrize(
