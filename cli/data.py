@@ -43,8 +43,13 @@ if TYPE_CHECKING:
 )
 @click.option("--header/--no-header", default=None, help="Whether the first row is a header.")
 @click.option("--separator", help="One character, or `tab`.")
-@click.option("--encoding", help="Such as cp1250, if accented letters come out wrong.")
-@click.option("--sheet", help="The sheet of a workbook.")
+@click.option("--encoding", help="Such as gb18030, for text not in Unicode or Windows-1252.")
+@click.option("--sheet", help="The sheet of a workbook, or the file in a zip file.")
+@click.option(
+    "--keep",
+    metavar="COLUMN[=VALUE]|all",
+    help="Load only the rows that say yes, or VALUE, in this column; or all rows.",
+)
 @format_option
 def load(
     what: str,
@@ -60,6 +65,7 @@ def load(
     separator: str | None,
     encoding: str | None,
     sheet: str | None,
+    keep: str | None,
     style: str,
 ) -> None:
     """Load a dataset (human, zou, hmdd32, circrna-drug), a provider's file, or your own edges.
@@ -72,7 +78,7 @@ def load(
 
     identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
     options = user_files.FileOptions.typed(
-        relation, source, sheet, separator, encoding, columns, header
+        relation, source, sheet, separator, encoding, columns, header, keep
     )
     if skipped:
         disk.require_new(skipped)

@@ -17,7 +17,7 @@ from mirlink.cypher import store
 from mirlink.cypher.database import Transaction
 from mirlink.ingest import source_names, sources
 from mirlink.ingest.orders import Order
-from mirlink.ingest.user_files import FileOptions, parse_file, suggest_for_new_names
+from mirlink.ingest.user_files import FileOptions, parse_file
 from mirlink.loaders.datasets import catalogue
 from mirlink.loaders.edges.identify import Parsed
 from mirlink.loaders.tables import reader
@@ -104,7 +104,6 @@ def load(
         parsed = catalogue.read(order.dataset, workspace.data, resolver, edited)
     else:
         parsed = parse_file(workspace, path, order.options, identity)
-        suggest_for_new_names(workspace, parsed.contribution)
     return load_parsed(workspace, parsed, dry_run, guard, order)
 
 

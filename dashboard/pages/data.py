@@ -28,7 +28,7 @@ _SEPARATORS = {
     "|": "bar",
     " ": "space",
 }
-_FINE_POINTS = ("columns", "header", "separator", "sheet", "encoding")
+_FINE_POINTS = ("columns", "header", "separator", "sheet", "encoding", "keep")
 _POLL_MILLISECONDS = 1500
 
 
@@ -109,6 +109,7 @@ def _own_edges(page: Page) -> Content:
                 forms.select(view, "separator", "Separator", _SEPARATORS),
                 forms.text(view, "sheet", "Sheet"),
                 forms.text(view, "encoding", "Encoding"),
+                forms.text(view, "keep", "Keep", "Validated, Retracted=no or all"),
             ],
             className="fields",
         ),
@@ -118,7 +119,7 @@ def _own_edges(page: Page) -> Content:
         "Load edges",
         note(
             "A new release of HMDD or another provider, or your own two columns of names, as CSV, "
-            "TSV, xlsx or Parquet. You see a dry run before anything changes."
+            "TSV, Excel or Parquet. You see a dry run before anything changes."
         ),
         forms.form(
             forms.upload(page.workspace, view, "file", "File"),
@@ -165,7 +166,7 @@ def _load(
 
 
 def _options(view: View) -> FileOptions:
-    fields = ("relation", "source", "sheet", "separator", "encoding", "columns")
+    fields = ("relation", "source", "sheet", "separator", "encoding", "columns", "keep")
     return FileOptions.typed(
         header=view.flag("header"), **{name: view[name] or None for name in fields}
     )

@@ -1,28 +1,23 @@
-"""Which columns of a user's own table hold its edges."""
+"""From a user's own table to its claims. Every column is either read or named in a note."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import permutations
+from functools import partial
 
-from mirlink.core.errors import InputError
+from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.names import mirna
-from mirlink.core.names.resolver import flaw
-from mirlink.core.names.text import fold
+from mirlink.core.names.text import fold, listing
 from mirlink.core.reports import Origin
 from mirlink.core.schema import spelled
-from mirlink.loaders.edges.claims import Claim, Claims
-from mirlink.loaders.tables import body, headings
-from mirlink.loaders.tables.body import LETTER, Body, is_comment
-from mirlink.loaders.tables.cells import denial, other_species, pmids, unreadable_pmids
+from mirlink.loaders.edges import finding_columns, matrices, name_columns, row_filters
+from mirlink.loaders.edges.claims import Claim, Claims, Finding
+from mirlink.loaders.edges.name_columns import End, Kinds, Recogniser
+from mirlink.loaders.tables import cells, headings
+from mirlink.loaders.tables.body import LETTER, Body, is_comment, of_pairs
+from mirlink.loaders.tables.numbers import is_missing
 from mirlink.loaders.tables.reader import Row, Table
 
-_SAMPLE_ROWS = 300
-_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
-
-Recogniser = Callable[[str, str], str | None]
-"""From a node type and a cell to the id of what it names, if it is recognisably of that type."""
+_FOOTNOTE = re.compile(r"(?i)[*†‡]|(notes?|source|abbreviations?|legend)\s*[:.]")
 
 
 @dataclass(frozen=True)
@@ -34,179 +29,158 @@ class Layout:
     header: bool | None = None
 
 
-def claims(table: Table, origin: Origin, layout: Layout, recognise: Recogniser) -> Claims:
+def claims(
+    table: Table, origin: Origin, layout: Layout, keep: str | None, recognise: Recogniser
+) -> Claims:
+    """Read a list of pairs or a matrix. `keep` is the user's choice of rows, if there is one."""
     kinds = origin.relation.head, origin.relation.tail
-    found = body.of_pairs(
-        table, layout.header, partial(_is_edge, kinds, recognise), layout.columns or ()
-    )
-    sheet = _Sheet(found, kinds, recognise)
-    if table.separator == " ":
-        found.require_whole_names([0, 1])
-    names = head, tail = (
-        sheet.named_columns(layout.columns) if layout.columns else sheet.name_columns()
-    )
-    pmid = sheet.pmid_column(names)
-    found.require_whole_names(names)
-    sheet.require_no_spill(names, pmid)
-    checks = [(column, denial) for column in sheet.headed(headings.VERDICT)]
-    if "microbe" not in kinds:
-        checks = [(column, other_species) for column in sheet.headed(headings.SPECIES)] + checks
-
-    def reason_to_skip(row: Row) -> str:
-        if is_comment(row):
-            return "a comment"
-        for column, check in checks:
-            if column not in names and (reason := check(row.cell(column))):
-                return reason
-        return ""
-
-    rows = [
-        Claim(r.line, r.cell(head), r.cell(tail), pmids(r.cell(pmid)), reason_to_skip(r))
-        for r in found.rows
-    ]
-    roles = [(spelled(kinds[0]), head), (spelled(kinds[1]), tail), ("PMID", pmid)]
-    used = ", ".join(f"{role} from {sheet.label(c)}" for role, c in roles if c is not None)
-    notice = f"Reading {used}, starting at line {rows[0].line}."
-    return Claims(origin, rows, notices=[notice, *unreadable_pmids(found, pmid)])
+    keeps_all = fold(keep or "") == row_filters.KEEP_ALL
+    may_be_matrix = layout.columns is None and layout.header is not False
+    if matrix := may_be_matrix and matrices.melted(table, kinds, recognise, keeps_all):
+        body, note = matrix
+        ends = name_columns.given(body, kinds, ("1", "2"))
+    else:
+        body = of_pairs(
+            table, layout.header, partial(_is_link, kinds, recognise), layout.columns or ()
+        )
+        if table.separator == " ":
+            body.require_whole_names([0, 1])
+        ends = (
+            name_columns.given(body, kinds, layout.columns)
+            if layout.columns
+            else name_columns.find(body, kinds, recognise)
+        )
+    reading = _Reading(body, ends, keep, recognise)
+    if not matrix:
+        used = ", ".join(f"{role} from {body.label(column)}" for role, column in reading.roles)
+        note = f"Reading {used}, starting at line {body.rows[0].line}."
+    return Claims(origin, [*map(reading.claim, body.rows)], notices=[note, *reading.notes()])
 
 
-def _is_edge(kinds: tuple[str, str], recognise: Recogniser, row: Row) -> bool:
+def _is_link(kinds: Kinds, recognise: Recogniser, row: Row) -> bool:
     """A miRNA's name stands in no title or header; any other name needs its partner beside it."""
     if "mirna" in kinds and any(mirna.parse(cell) for cell in row.cells):
         return True
-    cells = [cell for cell in row.cells if cell.strip() and not headings.is_heading(cell)]
-    named = [any(recognise(kind, cell) for cell in cells) for kind in kinds]
+    names = [cell for cell in row.cells if cell.strip() and not headings.is_heading(cell)]
+    named = [any(recognise(kind, cell) for cell in names) for kind in kinds]
     return all(named) or (any(named) and "mirna" not in kinds and not headings.count(row))
 
 
-@dataclass(frozen=True)
-class _Sheet:
-    body: Body
-    kinds: tuple[str, str]
-    recognise: Recogniser
+class _Reading:
+    """The part that each column plays. A column goes to the first part that it fits."""
 
-    def label(self, column: int) -> str:
-        title = self.body.header.cell(column) if self.body.header else ""
-        return f"column {column + 1}" + (f" ({title[:40]})" if title else "")
-
-    def headed(self, pattern: re.Pattern[str]) -> list[int]:
-        cells = self.body.header.cells if self.body.header else []
-        return [column for column, cell in enumerate(cells) if headings.fits(pattern, cell)]
-
-    def named_columns(self, names: tuple[str, str]) -> tuple[int, int]:
-        head, tail = map(self._named_column, names)
-        if head == tail:
-            raise InputError("--columns needs two different columns.")
-        return head, tail
-
-    def name_columns(self) -> tuple[int, int]:
-        patterns = [headings.OF_TYPE[kind] for kind in self.kinds]
-        if self.kinds[0] == self.kinds[1]:
-            patterns = [headings.CHILD, headings.PARENT]
-        columns = range(max([2, *(len(row.cells) for row in self._sample)]))
-        heads, tails = (
-            [self._merit(kind, column, column in self.headed(pattern)) for column in columns]
-            for kind, pattern in zip(self.kinds, patterns, strict=True)
+    def __init__(
+        self, body: Body, ends: tuple[End, End], keep: str | None, recognise: Recogniser
+    ) -> None:
+        self.body, self.ends, self.recognise = body, ends, recognise
+        self.heeds_denials = keep is None
+        kinds = ends[0].kind, ends[1].kind
+        self.roles = [(spelled(end.kind), end.column) for end in ends]
+        self.roles += [(f"{spelled(end.kind)} id", column) for end in ends for column in end.ids]
+        self.pmids = finding_columns.pmid_columns(body, self._free())
+        self._require_whole_names()
+        self.roles += [("PMID", column) for column in self.pmids]
+        self.fields = finding_columns.fields(body, self._free(), kinds)
+        self.roles += [(field.role, field.column) for field in self.fields]
+        self.filters: list[row_filters.Filter] = []
+        self._filter(row_filters.by_species(body, self._free(), "microbe" in kinds))
+        self._filter(
+            row_filters.by_verdict(body, self._free())
+            if keep is None
+            else row_filters.chosen(body, keep)
         )
-        scores = {
-            (head, tail): heads[head] + tails[tail] for head, tail in permutations(columns, 2)
-        }
-        best, *others = sorted(scores, key=scores.__getitem__, reverse=True)
-        if any(
-            scores[pair] > scores[best] - 0.2 and not self._agree(best, pair) for pair in others
+
+    def claim(self, row: Row) -> Claim:
+        (head, head_id), (tail, tail_id) = (self._name_and_id(end, row) for end in self.ends)
+        pmids = dict.fromkeys(
+            pmid for column in self.pmids for pmid in cells.pmids(row.cell(column))
+        )
+        finding = Finding(
+            **{field.name: field.read(row.cell(field.column)) for field in self.fields}
+        )
+        skip = self._reason_to_skip(row, finding)
+        return Claim(row.line, head, tail, tuple(pmids), skip, head_id, tail_id, finding)
+
+    def notes(self) -> list[str]:
+        """Name the columns that were not read, and the cells that could not be."""
+        body = self.body
+        ignored = [body.label(column) for column in self._free() if body.values(column)]
+        notes = [f"Not read: {listing(ignored, 30)}."] if ignored else []
+        for column in self.pmids:
+            notes += cells.unreadable_pmids(body, column)
+        for field in self.fields:
+            notes += cells.unreadable(body, field.column, field.understands, field.role)
+        return notes + [note for end in self.ends if end.ids for note in self._disagreement(end)]
+
+    def _disagreement(self, end: End) -> list[Message]:
+        said = ((row.line, *self._name_and_id(end, row)) for row in self.body.rows)
+        found = [each for each in said if self.recognise.differ(end.kind, *each[1:])]
+        return [
+            Message(
+                f"In {counted(len(found), 'row')} the {spelled(end.kind)}'s name and its id mean "
+                f"different things, first in line {line} ({name[:60]!r} and {given_id}). "
+                "The id was used. To go by the names alone, choose their columns with ",
+                Parameter("columns"),
+                ".",
+            )
+            for line, name, given_id in found[:1]
+        ]
+
+    def _free(self) -> list[int]:
+        taken = {column for _, column in self.roles}
+        return [column for column in range(self.body.width) if column not in taken]
+
+    def _filter(self, filters: list[row_filters.Filter]) -> None:
+        self.filters += filters
+        self.roles += [(role, column) for role, column, _ in filters]
+
+    def _name_and_id(self, end: End, row: Row) -> tuple[str, str]:
+        """The first id that is known. It stands in for a name that is missing."""
+        name = row.cell(end.column)
+        ids = [name_columns.prefixed(prefix, row.cell(c)) for c, prefix in end.ids.items()]
+        ids = [text for text in ids if not is_missing(text)]
+        known = next((text for text in ids if self.recognise(end.kind, text)), "")
+        return (known or ids[0]) if ids and is_missing(name) else name, known
+
+    def _reason_to_skip(self, row: Row, finding: Finding) -> str:
+        if aside := self._aside(row):
+            return aside
+        for _, column, reason_for in self.filters:
+            if reason := reason_for(row.cell(column)):
+                return reason
+        signed = finding.direction or finding.effect
+        denied = any(field.denies(row.cell(field.column)) for field in self.fields)
+        return cells.NEGATIVE if denied and self.heeds_denials and not signed else ""
+
+    def _aside(self, row: Row) -> str:
+        """What the row is, if it is no row of data."""
+        names = [(end.kind, row.cell(end.column)) for end in self.ends]
+        if is_comment(row):
+            return "a comment"
+        if self.body.header and all(
+            row.cell(c) == self.body.heading(c) != "" for _, c, _ in self.ends
         ):
-            raise InputError(
-                f"{self.body.table.path}: cannot tell which columns hold the "
-                f"{spelled(self.kinds[0])} and the {spelled(self.kinds[1])}. Give both, in that "
-                f"order, by heading or number, as in --columns {best[0] + 1},{best[1] + 1}."
-            )
-        self._require_right_types(best)
-        return best
+            return "a header"
+        if any(cells.is_total(name) for _, name in names):
+            return "a total"
+        first = row.cell(0)
+        aside = (
+            "a total" if cells.is_total(first) else "a footnote" if _FOOTNOTE.match(first) else ""
+        )
+        return "" if not aside or all(self.recognise(*name) for name in names) else aside
 
-    def pmid_column(self, taken: tuple[int, int]) -> int | None:
-        if self.body.header:
-            cited = {
-                c: sum(bool(pmids(r.cell(c))) for r in self._sample)
-                for c in self.headed(headings.PMID)
-            }
-            return max(cited, key=cited.__getitem__, default=None)
-        for column in range(max(len(row.cells) for row in self.body.rows)):
-            cells = [cell for row in self._sample if flaw(cell := row.cell(column)) != "no name"]
-            plausible = all(
-                pmids(c) and all(7 <= len(pmid) <= 8 for pmid in pmids(c)) for c in cells
-            )
-            if plausible and column not in taken and not all(map(_COMPACT_DATE.fullmatch, cells)):
-                return column
-        return None
-
-    def require_no_spill(self, names: tuple[int, int], pmid: int | None) -> None:
+    def _require_whole_names(self) -> None:
         """Refuse a name whose next cells complete it to another, as `Carcinoma,Renal Cell` does."""
-        for kind, column in zip(self.kinds, names, strict=True):
-            unaccounted = self.body.header is None or column + 1 == pmid
-            spills = kind == "disease" and self.body.table.separator == ","
+        body, names = self.body, [end.column for end in self.ends]
+        body.require_whole_names(names)
+        for kind, column, _ in self.ends:
+            unaccounted = body.header is None or column + 1 in self.pmids
+            spills = kind == "disease" and body.table.separator == ","
             if not spills or not unaccounted or column + 1 in names:
                 continue
-            for row in self.body.rows:
+            for row in body.rows:
                 if LETTER.search(row.cell(column + 1)):
-                    longer = (
-                        self.recognise(kind, ", ".join(row.cells[column : column + n]))
-                        for n in (2, 3, 4)
-                    )
-                    if set(longer) - {None, self.recognise(kind, row.cell(column))}:
-                        raise self.body.cut_error(row)
-
-    @cached_property
-    def _sample(self) -> list[Row]:
-        rows = [row for row in self.body.rows if not is_comment(row)]
-        return rows[:: len(rows) // _SAMPLE_ROWS + 1]
-
-    def _merit(self, kind: str, column: int, headed: bool) -> float:
-        """Recognised names count most, then the heading, then holding words at all."""
-        cells = [row.cell(column) for row in self._sample]
-        if all(headings.is_heading(cell) for cell in cells) and not headed:
-            return 0.3  # A column of types, such as `disease`, which MeSH has a term for.
-        worded = any(map(LETTER.search, cells))
-        return (
-            self._share(kind, column) * (1 if worded or headed else 0.1)
-            + 0.6 * headed
-            + 0.3 * worded
-        )
-
-    def _share(self, kind: str, column: int) -> float:
-        cells = [cell for row in self._sample if (cell := row.cell(column))]
-        return sum(bool(self.recognise(kind, cell)) for cell in cells) / max(len(self._sample), 1)
-
-    def _agree(self, first: tuple[int, int], second: tuple[int, int]) -> bool:
-        """Whether two choices of columns, such as names and ids, mean the same things."""
-
-        def meanings(kind: str, column: int) -> list[str]:
-            return [
-                self.recognise(kind, r.cell(column)) or fold(r.cell(column)) for r in self._sample
-            ]
-
-        choices = zip(self.kinds, first, second, strict=True)
-        return all(
-            one == other or meanings(k, one) == meanings(k, other) for k, one, other in choices
-        )
-
-    def _require_right_types(self, columns: tuple[int, int]) -> None:
-        """Refuse a file of another relation, whose names would all become new nodes."""
-        for kind, column in zip(self.kinds, columns, strict=True):
-            if self._share(kind, column) > 0.1 or column in self.headed(headings.OF_TYPE[kind]):
-                continue
-            for other in ("mirna", "disease", "drug", "mrna"):
-                if self._share(other, column) > 0.5:
-                    raise InputError(
-                        f"{self.body.table.path}: {self.label(column)} holds "
-                        f"{spelled(other)} names, not {spelled(kind)} names. "
-                        "Check --relation, or insist with --columns."
-                    )
-
-    def _named_column(self, name: str) -> int:
-        titles = self.body.header.cells if self.body.header else []
-        if headings.squeezed(name) in (squeezed := list(map(headings.squeezed, titles))):
-            return squeezed.index(headings.squeezed(name))
-        if name.isdecimal() and 1 <= int(name) <= max(len(row.cells) for row in self.body.rows):
-            return int(name) - 1
-        listed = f" Its headings are: {', '.join(titles)}." if titles else ""
-        raise InputError(f"{self.body.table.path} has no column {name!r}.{listed}")
+                    longer = (", ".join(row.cells[column : column + n]) for n in (2, 3, 4))
+                    meant = {self.recognise(kind, name) for name in longer}
+                    if meant - {None, self.recognise(kind, row.cell(column))}:
+                        raise body.cut_error(row)

@@ -5,20 +5,26 @@ otherwise with `header_above`, from what a row of its data looks like.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
 from typing import Self
 
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
 from mirlink.core.names.resolver import flaw
+from mirlink.core.names.text import listing
 from mirlink.loaders.tables import headings
-from mirlink.loaders.tables.numbers import is_number
+from mirlink.loaders.tables.numbers import is_missing, is_number
 from mirlink.loaders.tables.reader import Row, Table
 
 TITLE_ROWS = 50
 """How far down a header is looked for."""
 LETTER = re.compile(r"[^\W\d]")
+_SAMPLE = 300
+"""How many rows, or different cells, a column is judged by."""
 _PROSE = re.compile(r" [^\W\d].*\S")
 
 
@@ -29,6 +35,7 @@ class Body:
     table: Table
     header: Row | None
     rows: list[Row]
+    _values: dict[int, dict[str, int]] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def below(cls, table: Table, header: Row | None) -> Self:
@@ -43,6 +50,49 @@ class Body:
         if wider and all(row.cell(0).isdigit() for row in rows):
             header = Row(header.line, ["", *header.cells])
         return cls(table, header, rows)
+
+    @cached_property
+    def width(self) -> int:
+        return max(len(row.cells) for row in self.rows)
+
+    @cached_property
+    def filled(self) -> list[Row]:
+        """The rows that are no comment, and have more than one cell if the table has."""
+        least = min(self.width, 2)
+        return [row for row in self.rows if len(row.cells) >= least and not is_comment(row)]
+
+    @cached_property
+    def sample(self) -> list[Row]:
+        """Rows from all over the table."""
+        return self.filled[:: len(self.filled) // _SAMPLE + 1]
+
+    def values(self, column: int) -> dict[str, int]:
+        """The column's most frequent cells with their counts, without those that are missing."""
+        if column not in self._values:
+            counts = Counter(row.cell(column) for row in self.filled).most_common(_SAMPLE)
+            self._values[column] = {cell: count for cell, count in counts if not is_missing(cell)}
+        return self._values[column]
+
+    def mostly(self, column: int, test: Callable[[str], object], least: float = 0.8) -> bool:
+        """Whether the column has `values`, and at least this share of them pass the test."""
+        values = self.values(column)
+        passed = sum(count for cell, count in values.items() if test(cell))
+        return passed >= least * sum(values.values()) > 0
+
+    def label(self, column: int) -> str:
+        """The column as a message names it."""
+        title = self.heading(column)
+        return f"column {column + 1}" + (f" ({title[:40]})" if title else "")
+
+    def column(self, name: str) -> int:
+        """The column that a user means, by its heading or by its number from 1."""
+        titles = self.header.cells if self.header else []
+        if headings.squeezed(name) in (squeezed := list(map(headings.squeezed, titles))):
+            return squeezed.index(headings.squeezed(name))
+        if name.isdecimal() and 1 <= int(name) <= self.width:
+            return int(name) - 1
+        listed = f" Its headings are: {listing(titles, 30)}." if titles else ""
+        raise InputError(f"{self.table.path} has no column {name!r}.{listed}")
 
     def heading(self, column: int) -> str:
         return self.header.cell(column) if self.header else ""
@@ -98,7 +148,7 @@ def is_comment(row: Row) -> bool:
 def _top(table: Table) -> list[Row]:
     """The rows in which a header can stand. Any number of comments may come before it."""
     plain = (place for place, row in enumerate(table.rows) if not is_comment(row))
-    return table.rows[: next(plain, 0) + TITLE_ROWS]
+    return table.rows[: next(islice(plain, TITLE_ROWS, None), None)]
 
 
 def header_with(table: Table, patterns: Iterable[str | re.Pattern[str]]) -> Row | None:
@@ -124,10 +174,11 @@ def header_above(
     above = [row for row in table.rows if row.line < first.line] if first else _top(table)
     width = len(first.cells) if first else 1
 
-    def rank(row: Row) -> tuple[int, int, bool]:
+    def rank(row: Row) -> tuple[int, int, bool, int]:
         words = {cell.strip() for cell in row.cells if cell.strip() and not is_number(cell)}
         known = [word for word in words if is_heading(word) and not headings.is_also_a_name(word)]
-        return len(known), len(words), not is_comment(row)
+        # Of a header in two rows, the lower one names the columns.
+        return len(known), len(words), not is_comment(row), row.line if len(known) > 1 else 0
 
     # R writes no heading above its rows' names, and a last column of remarks may have none either.
     wide = [

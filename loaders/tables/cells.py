@@ -34,13 +34,14 @@ _ANIMAL = re.compile(
 )
 
 _DENIED = (
-    r"(not?|non|un|in)[- ]?(yet )?"
-    r"(validat|confirm|verif|replicat|reproduc|support|test|prov|associat|relat|link|signif|sig\b"
-    r"|function|conclusive|chang|differen|detect|effect|interact|evidence).*"
-    r"|n\.?s\.?|false positive|refuted|retracted|(failed|did not) (to )?(validat|replicat).*"
+    r"(not?|non|un)[- ]?(yet )?(validat|confirm|verif|replicat|reproduc|support|tested|proven"
+    r"|associat|related$|link|signif|sig\b|functional|chang|differen(ce|t\b|tially)|detect|effect"
+    r"|interact|evidence|correlat)\S*( \S+){0,4}"
+    r"|in(significant|conclusive)|n\.?s\.?|false positive|refuted|retracted|negative result"
+    r"|(failed( to)?|did not|could not( be)?) (validat|replicat|confirm).*|validation failed"
 )
 _VERDICTS = {
-    False: rf"0([.,]0+)?|-1([.,]0+)?|f(alse)?|no?|no[t ,(].*|neg(ative)?( .*)?|absent|fail(ed)?"
+    False: rf"0([.,]0+)?|-1([.,]0+)?|f(alse)?|no?|not?[ ,(].*|neg(ative)?( .*)?|absent|fail(ed)?"
     rf"|rejected|excluded|pending|predicted|putative|nein|falsch|non|faux|[✗✘❌否]|{_DENIED}",
     True: r"1([.,]0+)?|t(rue)?|y|pos(itive)?|present|pass(ed)?|ok|hit|known|sig|\++"
     r"|(yes|validated|confirmed|verified|replicated|associated|significant|functional)\b.*"
@@ -58,6 +59,11 @@ _EFFECTS: dict[Effect, str] = {
     "suppresses": rf"(suppress|inhibit(?!or)|protect|alleviat|ameliorat)\w*{_OF_DISEASE}"
     r"|(tumou?r|disease)[- ]suppress\w+|anti-?oncogenic",
 }
+_TOTAL = re.compile(
+    r"(?i)\W*((.+ )?(sub-?|grand )?totals?|sum(me)?|overall|mean|average|gesamt\w*|合计|总计"
+    r"|(totals?|number|count|sum) (of|per|for) .+|(total|all|\d+) (mi\w*rna|disease|pair|gene)s?)"
+    r"\W*(\(.*\))?\W*"
+)
 _ARMS = {arm: rf"-?{arm[0]} ?(p|'|′|-?prime)?( arm)?" for arm in ("5p", "3p")}
 
 
@@ -101,6 +107,12 @@ def denies(cell: str) -> bool:
     return bool(re.fullmatch(_DENIED, fold(cell)))
 
 
+def is_total(cell: str) -> bool:
+    """Whether the cell labels a row or a column of totals, as `Grand total` does."""
+    return bool(_TOTAL.fullmatch(cell[:100]))
+
+
+@lru_cache(maxsize=2**12)
 def direction(cell: str) -> Direction | None:
     """The change of level that a word or an arrow gives, such as `upregulated` or `↓`."""
     return _meaning(_DIRECTIONS, cell)
@@ -129,7 +141,7 @@ def unreadable(
     body: Body, column: int | None, read: Callable[[str], object], what: str
 ) -> list[str]:
     """A note, if the column has cells of which `read` makes nothing."""
-    filled = ((row, cell) for row in body.rows if (cell := row.cell(column)))
+    filled = ((row, cell) for row in body.filled if (cell := row.cell(column)))
     found = [(row, cell) for row, cell in filled if not read(cell) and not is_missing(cell)]
     return [
         f"{body.table.path.name} line {row.line}: {cell[:40]!r} cannot be read as {what}. "

@@ -21,12 +21,17 @@ OF_TYPE = {
     for kind, words in _OF_TYPES.items()
 }
 CHILD, PARENT = re.compile("child|subtype"), re.compile("parent|supertype")
-PMID = re.compile(r"(pmid|pubmed)s?(ids?)?|references?")
-SPECIES = re.compile(r"(species|organism)(name)?")
-VERDICT = re.compile(r"label|supporttype|associated|validated|confirmed|functional")
+PMID = re.compile(r"(?!(n|no|num|number|count)(of)?(pmid|pubmed)).*(pmid|pubmed)s?(ids?)?\d?")
+REFERENCE = re.compile(
+    r".*(pmid|pubmed|medline|citation|paper|publication|literature|article).*|(ref(erence)?|source)s?"
+)
+"""Headings of columns that may hold PMIDs, or other references."""
+_SUMMARY = re.compile(
+    r"n|no|count|number.*|rank|index|id|degree|score|year|label|log2?fc|foldchange|p(val(ue)?|adj)?|fdr"
+)
 _NEUTRAL = re.compile(
     r"(source|target|from|to|head|tail|name|id|node|entity|col|column|field)\d?"
-    r"|v\d|score|notes?|comments?|evidence"
+    r"|v\d|score|notes?|comments?|evidence|references?"
 )
 _REMARK = re.compile(r"\(.*\)|\[.*\]")
 _ALSO_NAMES = re.compile(r"(cancer|tumou?r|neoplasm)s?|bacteria|id[1-4]")
@@ -53,6 +58,11 @@ def is_heading(cell: str) -> bool:
     return any(
         fits(pattern, cell) for pattern in (*OF_TYPE.values(), CHILD, PARENT, PMID, _NEUTRAL)
     )
+
+
+def is_summary(cell: str) -> bool:
+    """Whether it heads numbers about a row, such as a count, and so no column of a matrix."""
+    return fits(_SUMMARY, cell) or fits(PMID, cell)
 
 
 def is_also_a_name(cell: str) -> bool:
