@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from functools import cache
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pandas as pd
@@ -37,7 +37,8 @@ def tables(
 def _digest(code: tuple[str, ...]) -> str:
     digest = hashlib.sha256(repr(pins()).encode())
     for name in code:
-        source = Path(str(import_module(name).__file__))
+        spec = find_spec(name)  # Without the import, which a reader of the cache does not need.
+        source = Path(str(spec and spec.origin))
         files = sorted(source.parent.glob("*.*")) if source.stem == "__init__" else [source]
         for file in filter(Path.is_file, files):
             digest.update(file.read_bytes())
