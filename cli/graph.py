@@ -1,12 +1,15 @@
-"""`mirlink query`, `known`, `metapaths` and `paths`."""
+"""`mirlink query`, `known`, `evidence`, `metapaths` and `paths`."""
 
 import json
 from typing import Any
 
 import click
 
-from mirlink.cli.common import F, format_option, notify, show, workspace
+from mirlink.cli.common import F, format_option, present, show, workspace
 from mirlink.core.errors import InputError
+
+_SPARSE = ("arms", "gene_only", "up", "down", "promotes", "suppresses")
+"""The columns of `known` that a table shows only if some row has a value."""
 
 
 def _choosing_paths(command: F) -> F:
@@ -57,10 +60,26 @@ def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
 @format_option
 def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
     """List a node's known links with their sources and PMIDs, the best documented first."""
-    from mirlink.graph import browsing
+    from mirlink.graph import links
 
-    rows = browsing.known(workspace(), name, relation, subtypes)
-    show(rows, style, [*["node_name"] * subtypes, "type", "name", "papers", "sources", "pmids"])
+    found = links.known(workspace(), name, relation, subtypes)
+    sparse = [c for c in _SPARSE if c in found.table and found.table[c].map(bool).any()]
+    brief = [*["node_name"] * subtypes, "link", "type", "name", "papers", *sparse]
+    present(found, style, [*brief, "sources", "pmids"])
+
+
+@click.command()
+@click.argument("first", metavar="NODE")
+@click.argument("second", metavar="NODE")
+@click.option("--subtypes", is_flag=True, help="For a disease, with the reports on its subtypes.")
+@format_option
+def evidence(first: str, second: str, subtypes: bool, style: str) -> None:
+    """Show each report on a pair: its paper, year, arm, direction, effect and sentence."""
+    from mirlink.graph import links
+
+    found = links.evidence(workspace(), first, second, subtypes)
+    said = ["source", "pmid", "year", "arm", "kind", "direction", "effect", "text"]
+    present(found, style, [*["disease_name"] * subtypes, *said])
 
 
 @click.command()
@@ -85,11 +104,7 @@ def paths(limit: int, style: str, **chosen: Any) -> None:
     from mirlink.graph import browsing
 
     found = browsing.list_paths(workspace(), browsing.PathQuery(**chosen), limit)
-    show(browsing.path_table(found.shown), style, ["metapath", "path", "pmids"])
-    if found.left_out:
-        notify(f"{found.left_out:,} more paths are left out. Raise --limit to see them.")
-    elif not found.shown:
-        notify("There is no such path.")
+    present(found, style, ["path", "pmids"])
 
 
 def _parameter(text: str) -> tuple[str, Any]:
@@ -104,4 +119,4 @@ def _parameter(text: str) -> tuple[str, Any]:
         return key, value
 
 
-COMMANDS = [query, known, metapaths, paths]
+COMMANDS = [query, known, evidence, metapaths, paths]

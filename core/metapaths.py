@@ -6,7 +6,7 @@ from itertools import combinations, pairwise
 from typing import Self
 
 from mirlink.core.errors import InputError
-from mirlink.core.schema import LABELS, RELATIONS, Relation
+from mirlink.core.schema import LABELS, RELATIONS, Relation, joining
 
 MAX_HOPS = 5
 
@@ -66,9 +66,8 @@ def derive(
 
 
 def _relation_joining(first: str, second: str) -> Relation:
-    for relation in RELATIONS.values():
-        if {relation.head, relation.tail} == {first, second}:
-            return relation
+    if relation := joining(first, second):
+        return relation
     raise InputError(f"No relation joins {first} and {second}, so no metapath can.")
 
 

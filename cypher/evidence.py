@@ -6,12 +6,13 @@ edge of its relation's type, whose properties sum those reports up.
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from mirlink.core.reports import RESISTANCE, Entry, Pair, Report
-from mirlink.core.schema import LABELS, TASKS, Relation
+from mirlink.core.schema import LABELS, TARGETS, TASKS, Relation
 from mirlink.cypher.database import BATCH_ROWS, Transaction, pattern
 
 SIGNS = ("up", "down", "promotes", "suppresses")
@@ -84,24 +85,41 @@ def reported_in(
 def stored(
     transaction: Transaction,
     relation: Relation,
-    sources: Collection[str],
+    sources: Collection[str] | None,
     heads: Ids = None,
     tails: Ids = None,
 ) -> dict[Entry, str]:
-    """What these sources say of a relation, with each report's element id."""
-    if not sources:
+    """What these sources, or all, say of a relation, with each report's element id."""
+    if sources is not None and not sources:
         return {}
     [[rows]] = transaction.rows(
-        f"""{_matching(relation, "REPORT", heads, tails)} AND edge.source IN $sources
+        f"""{_matching(relation, "REPORT", heads, tails)}
+        AND edge.tier IS NOT NULL AND ($sources IS NULL OR edge.source IN $sources)
         RETURN collect([elementId(edge), head.id, tail.id,
                         {", ".join(f"edge.{name}" for name in _PROPERTIES)}])""",
-        sources=[*sources],
+        sources=sources and [*sources],
         **_ends(heads, tails),
     )
     return {
         Entry((head, tail), source, release or "", tier, Report(*said)): element
         for element, head, tail, source, release, tier, *said in rows
     }
+
+
+@lru_cache(maxsize=32)  # Within one transaction, many metapaths start with the same relation.
+def of_arm(transaction: Transaction, relation: Relation, mirna: str, arm: str) -> dict[str, Summary]:
+    """What is known of one arm of a miRNA, by partner.
+
+    A report that names no arm may be about either, so it counts, except for a target: the two
+    strands have different seeds, and such a target is nearly always the other strand's.
+    """
+    is_head, by_partner = relation.head == "mirna", defaultdict(list)
+    ends = {"heads" if is_head else "tails": [mirna]}
+    counted = (arm,) if relation == TARGETS else (arm, None)
+    for entry in stored(transaction, relation, None, **ends):
+        if entry.tier == "known" and entry.report.arm in counted:
+            by_partner[entry.pair[is_head]].append(entry)
+    return {partner: summarise(entries) for partner, entries in by_partner.items()}
 
 
 def replace(

@@ -6,9 +6,11 @@ from typing import Any
 import pandas as pd
 
 from mirlink.core.node import Node
-from mirlink.core.schema import IS_A, LABELS, RELATIONS, Relation
+from mirlink.core.schema import DISEASE_GENES, IS_A, LABELS, RELATIONS, Relation
 from mirlink.cypher.database import Transaction, known_degree, own, pattern, sides
-from mirlink.cypher.evidence import reports
+from mirlink.cypher.evidence import SIGNS, reports
+
+MAX_SUBTYPES_OF_A_CLOSE_PARENT = 60
 
 
 def by_ids(transaction: Transaction, kind: str, keys: list[str]) -> list[Node]:
@@ -48,7 +50,10 @@ def links(
     relations: Sequence[Relation],
     subtypes: bool = False,
 ) -> pd.DataFrame:
-    """The known links of these nodes, or of them and their subtypes, the best documented first."""
+    """The known links of these nodes, or of them and their subtypes, the best documented first.
+
+    Each has its `relation`, and as `link` what the node does to its partner.
+    """
     below = f"<-[:{IS_A.type}*0..]-(node)" if subtypes else ""
     return transaction.table(
         f"""MATCH (asked:{LABELS[kind]}){below} WHERE asked.id IN $keys
@@ -57,16 +62,58 @@ def links(
         WHERE edge.pmids IS NOT NULL
         RETURN node.id AS node, node.name AS node_name, toLower(labels(partner)[0]) AS type,
                partner.id AS id, partner.name AS name, size(edge.pmids) AS papers,
-               edge.pmids AS pmids, edge.sources AS sources, coalesce(edge.arms, []) AS arms
+               edge.pmids AS pmids, edge.sources AS sources,
+               $words[type(edge)][0] AS relation,
+               $words[type(edge)][CASE startNode(edge) WHEN node THEN 1 ELSE 2 END] AS link,
+               coalesce(edge.arms, []) AS arms,
+               {", ".join(f"coalesce(edge.{sign}, 0) AS {sign}" for sign in SIGNS)}
         ORDER BY papers DESC, name, node_name""",
         *("node", "node_name", "type", "id", "name", "papers", "pmids", "sources", "arms"),
+        *("relation", "link", *SIGNS),
         keys=keys,
+        words={r.type: [r.name, r.verb, r.reverse_verb] for r in relations},
     )
 
 
 def evidence(transaction: Transaction, relation: Relation, head: Node, tail: Node) -> pd.DataFrame:
     rows = reports(transaction, relation, [head.id], [tail.id])
     return rows[rows["tier"] == "known"].drop(columns=["head", "tail", "tier"])
+
+
+def subtypes(transaction: Transaction, disease: Node) -> list[Node]:
+    """Every disease below this one in the tree."""
+    rows = transaction.rows(
+        f"""MATCH (:{LABELS["disease"]} {{id: $key}})<-[:{IS_A.type}*]-(subtype)
+        RETURN DISTINCT subtype.id, subtype.name""",
+        key=disease.id,
+    )
+    return [Node(disease.type, *row) for row in rows]
+
+
+def close_parents(transaction: Transaction, disease: Node) -> list[Node]:
+    """A disease's direct parents, but for those as broad as Neoplasms or Heart Diseases."""
+    rows = transaction.rows(
+        f"""MATCH (:{LABELS["disease"]} {{id: $key}})-[:{IS_A.type}]->(parent)
+        MATCH (parent)<-[:{IS_A.type}*]-(below)
+        WITH parent, count(DISTINCT below) AS subtypes WHERE subtypes <= $most
+        RETURN parent.id, parent.name ORDER BY subtypes, parent.id""",
+        key=disease.id,
+        most=MAX_SUBTYPES_OF_A_CLOSE_PARENT,
+    )
+    return [Node(disease.type, *row) for row in rows]
+
+
+def disease_genes(transaction: Transaction, disease: Node) -> pd.DataFrame:
+    """The genes of a disease and of its close parents, each under the nearest that has it.
+
+    The columns are `gene`, `gene_name`, `disease`, `disease_name`, `steps` up, and `pmids`.
+    """
+    keys = [disease.id, *(parent.id for parent in close_parents(transaction, disease))]
+    rows = links(transaction, disease.type, keys, [DISEASE_GENES])
+    rows = rows.sort_values("node", key=lambda ids: ids.map(keys.index), kind="stable")
+    named = {"id": "gene", "name": "gene_name", "node": "disease", "node_name": "disease_name"}
+    rows = rows.drop_duplicates("id", ignore_index=True).rename(columns=named)
+    return rows[[*named.values(), "pmids"]].assign(steps=(rows["disease"] != disease.id) * 1)
 
 
 def relatives(transaction: Transaction, node: Node) -> dict[str, list[Node]]:

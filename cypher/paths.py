@@ -8,28 +8,29 @@ from mirlink.core.dwpc import DAMPING
 from mirlink.core.metapaths import Metapath
 from mirlink.core.node import Node
 from mirlink.core.schema import LABELS
+from mirlink.cypher import evidence
 from mirlink.cypher.database import Statement, Transaction
 
-_HOP = "[coalesce(edge.pmids, []), coalesce(edge.arms, [])]"
+_HOP = "[coalesce(edge.pmids, []), coalesce(edge.arms, []), startNode(edge).id]"
 
 
 @dataclass(frozen=True)
 class Ends:
-    """Which instances: those from `start`, and if given, to `end` and through any of `through`."""
+    """Which instances: those from `start`, and if given, to `end` and through any of `through`.
+
+    An end that names a miRNA's arm keeps to the links of that arm.
+    """
 
     start: Node
     end: Node | None = None
     through: tuple[Node, ...] = ()
 
-    def parameters(self) -> dict[str, object]:
-        through = {kind: [node.id for node in self.through if node.type == kind] for kind in LABELS}
-        ends = {"start": self.start.id, "end": self.end and self.end.id}
-        return {**ends, "through": through} if self.through else {**ends}
-
 
 class Hop(NamedTuple):
     """What is known of one edge of a path."""
 
+    verb: str
+    """What the node before it does to the node after it."""
     pmids: list[int]
     arms: list[str]
 
@@ -60,21 +61,23 @@ class Survey:
     statement: Statement
 
 
-def count(transaction: Transaction, metapaths: Sequence[Metapath], ends: Ends) -> list[int]:
-    statements = (f"{_match(metapath, ends)} RETURN count(*)" for metapath in metapaths)
-    return [transaction.rows(statement, **ends.parameters())[0][0] for statement in statements]
+def count(transaction: Transaction, metapath: Metapath, ends: Ends) -> int:
+    found = _Pattern(transaction, metapath, ends)
+    return int(transaction.rows(f"{found.match} RETURN count(*)", **found.parameters)[0][0])
 
 
 def exists(transaction: Transaction, metapath: Metapath, ends: Ends) -> bool:
-    return bool(transaction.rows(f"{_match(metapath, ends)} RETURN 1 LIMIT 1", **ends.parameters()))
+    found = _Pattern(transaction, metapath, ends)
+    return bool(transaction.rows(f"{found.match} RETURN 1 LIMIT 1", **found.parameters))
 
 
 def survey(transaction: Transaction, metapath: Metapath, ends: Ends, limit: int) -> Survey:
     """All instances summed up, and the heaviest few, in one pass."""
+    found = _Pattern(transaction, metapath, ends)
     degrees, (nodes, edges) = _degrees(metapath), _variables(metapath)
     # The ends' degrees are the same for every instance, so they join after the sum.
     table = transaction.table(
-        f"""{_match(metapath, ends)}
+        f"""{found.match}
         WITH {", ".join(nodes + edges)}, {_damped(degrees[1:-1])} AS inner
         ORDER BY inner DESC, {", ".join(f"{node}.id" for node in nodes[1:-1])}
         WITH n0, {nodes[-1]}, count(*) AS instances, sum(inner) AS summed,
@@ -84,12 +87,12 @@ def survey(transaction: Transaction, metapath: Metapath, ends: Ends, limit: int)
         RETURN instances, summed * outer AS dwpc, start_degree, end_degree,
                [path IN heaviest | [[node IN path[0] | [node.id, node.name]],
                    [edge IN path[1] | {_HOP}], path[2] * outer]] AS paths""",
-        **ends.parameters(),
+        **found.parameters,
         limit=limit,
     )
     rows: list[Any] = table.to_numpy(object).tolist() or [[0, 0, 0, 0, []]]
-    *total, found = rows[0]
-    heaviest = [_instance(metapath, *path) for path in found]
+    *total, paths = rows[0]
+    heaviest = [found.instance(*path) for path in paths]
     return Survey(Total(*total), heaviest, *table.attrs["cypher"])
 
 
@@ -97,25 +100,19 @@ def instances(
     transaction: Transaction, metapath: Metapath, ends: Ends, limit: int
 ) -> list[Instance]:
     """The most specific instances first."""
+    found = _Pattern(transaction, metapath, ends)
     nodes, edges = _variables(metapath)
     rows = transaction.rows(
-        f"""{_match(metapath, ends)}
+        f"""{found.match}
         WITH {", ".join(nodes + edges)}, {_damped(_degrees(metapath))} AS dwpc
         ORDER BY dwpc DESC, {", ".join(f"{node}.id" for node in nodes[1:])}
         LIMIT $limit
         RETURN [node IN [{", ".join(nodes)}] | [node.id, node.name]],
                [edge IN [{", ".join(edges)}] | {_HOP}], dwpc""",
-        **ends.parameters(),
+        **found.parameters,
         limit=limit,
     )
-    return [_instance(metapath, *row) for row in rows]
-
-
-def _instance(
-    metapath: Metapath, nodes: list[list[str]], hops: list[list[Any]], dwpc: float
-) -> Instance:
-    found = tuple(Node(kind, *node) for kind, node in zip(metapath.types, nodes, strict=True))
-    return Instance(metapath, found, tuple(Hop(*hop) for hop in hops), dwpc)
+    return [found.instance(*row) for row in rows]
 
 
 def _variables(metapath: Metapath) -> tuple[list[str], list[str]]:
@@ -134,22 +131,55 @@ def _damped(degrees: Sequence[str]) -> str:
     return f"(1.0 * {' * '.join(degrees)}) ^ -{DAMPING}"
 
 
-def _match(metapath: Metapath, ends: Ends) -> str:
-    """Binds nodes n0, n1.. and edges e0, e1.. to each instance."""
-    last = metapath.hops
-    anchors = {0: "start", last: "end"} if ends.end else {0: "start"}
-    chain = "(n0)" + "".join(
-        f"-[e{hop}:{relation.type}]-(n{hop + 1})" for hop, relation in enumerate(metapath.relations)
-    )
-    # MATCH keeps edges distinct, but not nodes.
-    conditions = [f"n{i} <> n{j}" for i, j in metapath.clashes()]
-    if ends.through:
-        places = (f"n{i}.id IN $through.{kind}" for i, kind in enumerate(metapath.types))
-        conditions.append(f"({' OR '.join(places)})")
-    bound = ", ".join(
-        f"(n{position}:{LABELS[metapath.types[position]]} {{id: ${role}}})"
-        for position, role in anchors.items()
-    )
-    # Walking in from both ends and joining costs the sum of two fan-outs, not their product.
-    join = f"USING JOIN ON n{(last + 1) // 2}" if ends.end and last > 1 else ""
-    return f"MATCH {bound}, {chain} {join} WHERE {' AND '.join(conditions) or 'true'}"
+class _Pattern:
+    """A `match` that binds nodes n0, n1.. and edges e0, e1.. to each instance."""
+
+    def __init__(self, transaction: Transaction, metapath: Metapath, ends: Ends) -> None:
+        last = metapath.hops
+        self._metapath = metapath
+        self._anchors = {0: ends.start} | ({last: ends.end} if ends.end else {})
+        self._arm_links: dict[tuple[int, int], dict[str, evidence.Summary]] = {}
+        """By the hop at an end that names an arm, and the partner's place: that arm's links."""
+        self.parameters: dict[str, Any] = {}
+        # MATCH keeps edges distinct, but not nodes.
+        bound, conditions = [], [f"n{i} <> n{j}" for i, j in metapath.clashes()]
+        for (place, node), role in zip(self._anchors.items(), ("start", "end"), strict=False):
+            bound.append(f"(n{place}:{LABELS[node.type]} {{id: ${role}}})")
+            self.parameters[role] = node.id
+            if node.arm:
+                hop, partner = (place - 1, place - 1) if place else (0, 1)
+                links = evidence.of_arm(transaction, metapath.relations[hop], node.id, node.arm)
+                self._arm_links[hop, partner] = links
+                self.parameters[f"{role}_partners"] = [*links]
+                conditions.append(f"n{partner}.id IN ${role}_partners")
+        if ends.through:
+            places = (f"n{i}.id IN $through.{kind}" for i, kind in enumerate(metapath.types))
+            conditions.append(f"({' OR '.join(places)})")
+            self.parameters["through"] = {
+                kind: [node.id for node in ends.through if node.type == kind] for kind in LABELS
+            }
+        chain = "(n0)" + "".join(
+            f"-[e{hop}:{relation.type}]-(n{hop + 1})"
+            for hop, relation in enumerate(metapath.relations)
+        )
+        # Walking in from both ends and joining costs the sum of two fan-outs, not their product.
+        join = f"USING JOIN ON n{(last + 1) // 2}" if ends.end and last > 1 else ""
+        where = " AND ".join(conditions) or "true"
+        self.match = f"MATCH {', '.join(bound)}, {chain} {join} WHERE {where}"
+
+    def instance(self, names: list[list[str]], edges: list[list[Any]], dwpc: float) -> Instance:
+        """Make an instance of each node's id and name, and of each edge's `_HOP`."""
+        nodes = tuple(
+            self._anchors.get(place) or Node(kind, key, name)
+            for place, (kind, (key, name)) in enumerate(zip(self._metapath.types, names, strict=True))
+        )
+        hops = []
+        for node, relation, (pmids, arms, head) in zip(
+            nodes, self._metapath.relations, edges, strict=False
+        ):
+            forward = (node.type, node.id) == (relation.head, head)
+            hops.append(Hop(relation.verb if forward else relation.reverse_verb, pmids, arms))
+        for (hop, partner), links in self._arm_links.items():
+            link = links[nodes[partner].id]
+            hops[hop] = Hop(hops[hop].verb, link.pmids, link.arms or [])
+        return Instance(self._metapath, nodes, tuple(hops), dwpc)

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import chain, product, zip_longest
 from typing import Any
 
 import pandas as pd
 
 from mirlink.core import metapaths
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Message, Parameter
+from mirlink.core.results import Result
 from mirlink.core.metapaths import Metapath
 from mirlink.core.node import Node
 from mirlink.core.schema import (
@@ -43,13 +45,9 @@ class PathQuery:
 
 
 @dataclass(frozen=True)
-class Paths:
-    counts: dict[Metapath, int]
+class Paths(Result):
     shown: list[Instance]
-
-    @property
-    def left_out(self) -> int:
-        return sum(self.counts.values()) - len(self.shown)
+    left_out: int
 
 
 @dataclass(frozen=True)
@@ -82,20 +80,6 @@ def profile(workspace: Workspace, node: Node) -> Profile:
     )
 
 
-def known(workspace: Workspace, name: str, relation: str | None, subtypes: bool) -> pd.DataFrame:
-    """The known links of the node with this name, in one relation or in all."""
-    if relation is None:
-        node = lookup.find(workspace, name)
-        return known_links(workspace, node.type, [node.id], subtypes=subtypes)
-    chosen, found = relation_named(relation), lookup.find_all(workspace, name)
-    if not any(node.type in (chosen.head, chosen.tail) for node in found):
-        raise InputError(
-            f"{found[0].name} is a {spelled(found[0].type)}, which {chosen} does not join."
-        )
-    node = lookup.find(workspace, name, sorted({chosen.head, chosen.tail}))
-    return known_links(workspace, node.type, [node.id], [chosen], subtypes)
-
-
 def known_links(
     workspace: Workspace,
     kind: str,
@@ -113,23 +97,29 @@ def relations_of(kind: str) -> list[Relation]:
 
 
 def count_metapaths(workspace: Workspace, query: PathQuery) -> pd.DataFrame:
-    ends, chosen = _interpret(workspace, query)
-    counts = workspace.database.read(lambda transaction: paths.count(transaction, chosen, ends))
-    return pd.DataFrame({"metapath": map(str, chosen), "count": counts})
+    chosen = _interpret(workspace, query)
+    counts = workspace.database.read(lambda transaction: _counts(transaction, chosen))
+    return pd.DataFrame({"metapath": map(str, counts), "count": counts.values()})
 
 
 def list_paths(workspace: Workspace, query: PathQuery, limit: int) -> Paths:
     """The metapaths share the limit, so that one with thousands of instances hides no other."""
     require_limit(limit)
-    ends, chosen = _interpret(workspace, query)
+    chosen = _interpret(workspace, query)
 
-    def work(transaction: Transaction) -> Paths:
-        counts = dict(zip(chosen, paths.count(transaction, chosen, ends), strict=True))
-        found = [paths.instances(transaction, path, ends, limit) for path in chosen if counts[path]]
-        in_turn = [instance for instance in chain(*zip_longest(*found)) if instance][:limit]
-        return Paths(counts, sorted(in_turn, key=lambda instance: chosen.index(instance.metapath)))
+    def work(transaction: Transaction) -> tuple[int, list[list[Instance]]]:
+        counts = _counts(transaction, chosen)
+        found = [paths.instances(transaction, p, chosen[p], limit) for p in chosen if counts[p]]
+        return sum(counts.values()), found
 
-    return workspace.database.read(work)
+    total, found = workspace.database.read(work)
+    in_turn = [instance for instance in chain(*zip_longest(*found)) if instance][:limit]
+    shown = sorted(in_turn, key=lambda instance: [*chosen].index(instance.metapath))
+    notes: list[str] = [] if shown else ["There is no such path."]
+    if left_out := total - len(shown):
+        more = f"{left_out:,} more paths are left out. Raise "
+        notes.append(Message(more, Parameter("limit"), " to see them."))
+    return Paths(path_table(shown), notes, shown, left_out)
 
 
 def require_limit(limit: int) -> None:
@@ -138,18 +128,22 @@ def require_limit(limit: int) -> None:
 
 
 def path_table(instances: Sequence[Instance]) -> pd.DataFrame:
-    """`metapath`, `nodes` (ids), `names`, `pmids` of all hops, and `path`, to read."""
+    """A row for each path: `metapath`, `nodes` (ids), `names`, all `pmids`, `path` as a sentence,
+    and for each hop its `verbs` and `hop_pmids`."""
     rows = [
         (
             str(instance.metapath),
             [node.id for node in instance.nodes],
             [node.name for node in instance.nodes],
             sorted({pmid for hop in instance.hops for pmid in hop.pmids}),
-            " > ".join(_names_with_arms(instance)),
+            _sentence(instance),
+            [hop.verb for hop in instance.hops],
+            [hop.pmids for hop in instance.hops],
         )
         for instance in instances
     ]
-    return pd.DataFrame(rows, columns=["metapath", "nodes", "names", "pmids", "path"])
+    columns = ["metapath", "nodes", "names", "pmids", "path", "verbs", "hop_pmids"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def query(
@@ -159,35 +153,46 @@ def query(
     return console.run(workspace.database, cypher, parameters or {})
 
 
-def _names_with_arms(instance: Instance) -> list[str]:
-    names = []
+def _sentence(instance: Instance) -> str:
+    """Such as `hsa-mir-21 (5p) [targets] PTEN [is associated with] Breast Neoplasms`."""
+    words = []
     for place, node in enumerate(instance.nodes):
         hops = instance.hops[max(place - 1, 0) : place + 1] if node.type == "mirna" else ()
         arms = sorted({arm for hop in hops for arm in hop.arms if arm not in node.name})
-        names.append(f"{node.name} ({'/'.join(arms)})" if arms else node.name)
-    return names
+        shown = "/".join(arms) or (node.arm and "arm not stated")
+        words.append(f"{node.name} ({shown})" if shown else node.name)
+        words += [f"[{hop.verb}]" for hop in instance.hops[place : place + 1]]
+    return " ".join(words)
 
 
-def _interpret(workspace: Workspace, query: PathQuery) -> tuple[Ends, list[Metapath]]:
+def _counts(transaction: Transaction, chosen: Mapping[Metapath, Ends]) -> dict[Metapath, int]:
+    return {path: paths.count(transaction, path, ends) for path, ends in chosen.items()}
+
+
+def _interpret(workspace: Workspace, query: PathQuery) -> dict[Metapath, Ends]:
+    """The metapaths that a query asks for. A gene's mRNA and its protein each have their own."""
     asked = [Metapath.parse(text) for text in query.metapaths]
     places = (0, -1) if query.end else (0,)
     kinds = [
         k for k in LABELS if not asked or any(p.types[at] == k for p in asked for at in places)
     ]
-    start = lookup.find(workspace, query.start, kinds)
-    end = lookup.find(workspace, query.end, kinds) if query.end else None
+    starts = lookup.find_forms(workspace, query.start, kinds)
+    finishes = lookup.find_forms(workspace, query.end, kinds) if query.end else [None]
     through = tuple(lookup.find_all(workspace, query.through)) if query.through else ()
-    first_type = asked[0].types[0] if asked else MIRNA_DISEASE.head
-    if end and start.type != first_type == end.type:
-        start, end = end, start
-    for path in asked:
-        if path.types[0] != start.type or (end and path.types[-1] != end.type):
-            raise InputError(
-                f"{path} does not run from a {start.type}{f' to a {end.type}' if end else ''}."
-            )
-    return Ends(start, end, through), asked or _default_metapaths(
-        start.type, end.type if end else None, query.every
-    )
+    first_type, chosen = asked[0].types[0] if asked else MIRNA_DISEASE.head, {}
+    for start, end in product(starts, finishes):
+        if end and start.type != first_type == end.type:
+            start, end = end, start
+        fitting = [
+            path
+            for path in asked or _default_metapaths(start.type, end and end.type, query.every)
+            if path.types[0] == start.type and (not end or path.types[-1] == end.type)
+        ]
+        chosen |= dict.fromkeys(fitting, Ends(start, end, through))
+    for path in (path for path in asked if path not in chosen):
+        to = f" to a {finishes[0].type}" if finishes[0] else ""
+        raise InputError(f"{path} does not run from a {starts[0].type}{to}.")
+    return chosen
 
 
 def _default_metapaths(start: str, end: str | None, every: bool) -> list[Metapath]:

@@ -1,13 +1,14 @@
 """From what a person types to terms of the vocabularies and nodes of the graph."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 import pandas as pd
 
 from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.graph import Identity
-from mirlink.core.names.resolver import Resolver, Status
+from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status
 from mirlink.core.names.vocabulary import Vocabulary
 from mirlink.core.node import Node
 from mirlink.core.schema import LABELS, spelled
@@ -43,15 +44,23 @@ def resolve(workspace: Workspace, names: Iterable[str], kind: str) -> pd.DataFra
 
 
 def find(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABELS)) -> Node:
-    """The one node of these types that a name, an id or `type:name` means."""
+    """The one node of these types that a name, an id or `type:name` means.
+
+    For a gene that stands both as an mRNA and as a protein, that is the mRNA.
+    """
+    return find_forms(workspace, text, kinds)[0]
+
+
+def find_forms(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABELS)) -> list[Node]:
+    """The nodes of the one thing that a name means: one, or a gene's mRNA and its protein."""
     found = find_all(workspace, text, kinds)
-    if len(found) > 1:
+    if len({_meaning(node.type, node.id) for node in found}) > 1:
         raise UnknownNameError(f"{text!r} is ambiguous. It can mean {_listing(found)}.", found)
-    return found[0]
+    return found
 
 
 def find_all(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABELS)) -> list[Node]:
-    """Likewise, but a name that several types have, as a gene and its protein do, gives each."""
+    """The node of each of these types that a name, an id or `type:name` means."""
     name, kinds = _split_type(_bounded(text), kinds)
     state = workspace.database.read(lambda transaction: transaction.state)
     resolver = workspace.resolver_for(state.identity)
@@ -64,7 +73,8 @@ def find_all(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABEL
         meant = _meanings(workspace.database, state, resolver, kind, name, stored)
         if len(meant) > 1:
             raise UnknownNameError(f"{text!r} is ambiguous. It can mean {_listing(meant)}.", meant)
-        found += meant
+        arm = resolver.resolve(kind, name).arm if resolver and meant else None
+        found += [replace(node, arm=arm) for node in meant]
         if found and kind in ("mirna", "disease"):
             break
     if not found:
@@ -89,7 +99,10 @@ def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) ->
     for kind in kinds if name and not hits else ():
         near = _catalogue(workspace.database, state, kind).near(name)
         hits += [((2, -likeness), kind, key) for key, likeness in near.items()]
-    best = list(dict.fromkeys((kind, key) for _, kind, key in sorted(hits)))[:limit]
+    distinct: dict[tuple[str, str], tuple[str, str]] = {}
+    for _, kind, key in sorted(hits):
+        distinct.setdefault(_meaning(kind, key), (kind, key))
+    best = [*distinct.values()][:limit]
     return [
         Node(k, key, _catalogue(workspace.database, state, k).terms["name"][key]) for k, key in best
     ]
@@ -98,7 +111,7 @@ def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) ->
 def match(workspace: Workspace, names: Sequence[str], kind: str) -> pd.DataFrame:
     """A list against the graph: for each name its `input`, `status`, `id`, `name` and `note`.
 
-    The status is `found`, `repeated`, `ambiguous`, `not in the graph` or `unknown`.
+    The status is `found`, `repeated`, `ambiguous`, `not in the graph`, `withdrawn` or `unknown`.
     """
     require_listable(names)
     state = workspace.database.read(lambda transaction: transaction.state)
@@ -119,6 +132,8 @@ def match(workspace: Workspace, names: Sequence[str], kind: str) -> pd.DataFrame
             status, note = "ambiguous", " or ".join(candidates)
         elif found and found.status is Status.RESOLVED:
             status, note = "not in the graph", f"it is {found.node}, which no source mentions"
+        elif found and found.status is Status.WITHDRAWN:
+            status, note = "withdrawn", found.reason
         else:
             status, note = "unknown", found.reason if found else ""
             suggestions_left -= 1
@@ -136,13 +151,17 @@ def require_listable(names: Sequence[str]) -> None:
         raise InputError(f"A list has at most {MAX_LISTED:,} names; this one has {len(names):,}.")
 
 
+def _meaning(kind: str, key: str) -> tuple[str, str]:
+    return "gene" if kind in GENE_TYPES else kind, key
+
+
 def _stored(database: Database, kind: str, keys: Iterable[str | None]) -> list[Node]:
     wanted = [key for key in keys if key]
     return database.read(lambda transaction: nodes.by_ids(transaction, kind, wanted))
 
 
 def _listed(catalogue: Vocabulary, keys: Iterable[str | None]) -> list[Node]:
-    """As `_stored`, for those who ask often enough to be worth the catalogue."""
+    """The nodes with these ids, from a catalogue, which is quicker for those who ask often."""
     names = catalogue.names
     return [Node(catalogue.kind, k, names[k]) for k in dict.fromkeys(keys) if k and k in names]
 
@@ -182,6 +201,9 @@ def _not_found(
 ) -> UnknownNameError:
     what = spelled(kinds[0]) if len(kinds) == 1 else "node"
     message = f"The graph has no {what} called {name!r}."
+    as_mirna = resolver.resolve("mirna", name) if resolver and "mirna" in kinds else None
+    if as_mirna and as_mirna.status is Status.WITHDRAWN:
+        return UnknownNameError(f"{name!r} is {as_mirna.reason}, and no loaded source mentions it.")
     if resolver and len(kinds) == 1:
         found = resolver.resolve(kinds[0], name)
         if found.status is Status.RESOLVED:

@@ -1,0 +1,169 @@
+"""What the sources say of one node, and of one pair."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import pandas as pd
+
+from mirlink.core import pubmed
+from mirlink.core.errors import InputError
+from mirlink.core.messages import Message, Parameter, counted
+from mirlink.core.node import Node
+from mirlink.core.reports import RESISTANCE
+from mirlink.core.results import Result
+from mirlink.core.schema import IS_A, TARGETS, Relation, joining, relation_named, spelled
+from mirlink.cypher import evidence as stored
+from mirlink.cypher import nodes, store
+from mirlink.cypher.database import Transaction
+from mirlink.cypher.evidence import SIGNS
+from mirlink.graph import lookup
+from mirlink.graph.browsing import relations_of
+from mirlink.workspace import Workspace
+
+_REPORT_COLUMNS = ("source", "pmid", "year", "arm", "kind", "direction", "effect", "text")
+
+
+def known(
+    workspace: Workspace, name: str, relation: str | None = None, subtypes: bool = False
+) -> Result:
+    """The known links of the node with this name, in one relation or in all."""
+    if relation is None:
+        return of_forms(workspace, lookup.find_forms(workspace, name), subtypes=subtypes)
+    chosen, found = relation_named(relation), lookup.find_all(workspace, name)
+    if not any(node.type in (chosen.head, chosen.tail) for node in found):
+        raise InputError(
+            f"{found[0].name} is a {spelled(found[0].type)}, which {chosen} does not join."
+        )
+    forms = lookup.find_forms(workspace, name, sorted({chosen.head, chosen.tail}))
+    result = of_forms(workspace, forms, [chosen], subtypes)
+    return Result(result.table, [f"{chosen}: {chosen.meaning}", *result.notes])
+
+
+def of_forms(
+    workspace: Workspace,
+    forms: Sequence[Node],
+    relations: Sequence[Relation] = (),
+    subtypes: bool = False,
+) -> Result:
+    """The known links of one node, or of a gene's mRNA and protein, the best documented first.
+
+    Each row's `link` is its verb. For a miRNA's arm, `gene_only` marks the links that no source
+    gives for that arm itself.
+    """
+
+    def work(transaction: Transaction) -> Result:
+        tables, notes = [], []
+        for node in forms:
+            chosen = relations or relations_of(node.type)
+            below = subtypes and node.type == IS_A.head
+            rows = nodes.links(transaction, node.type, [node.id], chosen, below)
+            if node.arm:
+                rows, notes = _of_arm(transaction, node, rows)
+            tables.append(rows)
+        table = pd.concat(tables).sort_values("papers", ascending=False, kind="stable")
+        table.attrs["cypher"] = [s for rows in tables for s in rows.attrs["cypher"]]
+        return Result(table.reset_index(drop=True), notes)
+
+    return workspace.database.read(work)
+
+
+def evidence(workspace: Workspace, first: str, second: str, subtypes: bool = False) -> Result:
+    """A row for each report on two nodes, given in either order: known ones first, then by year."""
+    ones, others = (lookup.find_forms(workspace, name) for name in (first, second))
+    pairs = [
+        (relation, *((one, other) if one.type == relation.head else (other, one)))
+        for one, other in product(ones, others)
+        if (relation := joining(one.type, other.type)) and relation != IS_A
+    ]
+    if not pairs:
+        kinds = spelled(ones[0].type), spelled(others[0].type)
+        raise InputError("No relation joins a {} and a {}. Try `mirlink paths`.".format(*kinds))
+    found = workspace.database.read(lambda t: [_of_pair(t, *pair, subtypes) for pair in pairs])
+    found = [result for result in found if len(result.table)] or found[:1]
+    table = pd.concat([result.table for result in found], ignore_index=True)
+    return Result(table, [note for result in found for note in result.notes])
+
+
+def _of_arm(
+    transaction: Transaction, mirna: Node, rows: pd.DataFrame
+) -> tuple[pd.DataFrame, list[str]]:
+    """Narrow a miRNA gene's links, and their papers, to the arm that was asked for."""
+    kept, unstated_targets = [], 0
+    for row in rows.to_dict("records"):
+        relation = relation_named(row["relation"])
+        if link := stored.of_arm(transaction, relation, mirna.id, mirna.arm).get(row["id"]):
+            said = link._asdict() | {sign: getattr(link, sign) or 0 for sign in SIGNS}
+            said |= {"arms": link.arms or [], "papers": len(link.pmids), "gene_only": not link.arms}
+            kept.append(row | said)
+        elif relation == TARGETS and not row["arms"]:
+            unstated_targets += 1
+    table = pd.DataFrame(kept, columns=[*rows.columns, "gene_only"])
+    table.attrs = rows.attrs
+    notes = [f"These are the links of the {mirna.arm} arm of {mirna.name}."]
+    if gene_only := table["gene_only"].sum():
+        notes.append(
+            f"For {counted(gene_only, 'link')}, marked gene_only, no source names this arm: they "
+            "are known only for the gene, and may be the other arm's."
+        )
+    if unstated_targets:
+        notes.append(
+            f"Left out: {counted(unstated_targets, 'target')} known only for the gene. Ask for "
+            f"{mirna.name} to see all targets."
+        )
+    return table, notes
+
+
+def _of_pair(
+    transaction: Transaction, relation: Relation, head: Node, tail: Node, subtypes: bool
+) -> Result:
+    ends = {"head": head, "tail": tail}
+    below = {
+        end: nodes.subtypes(transaction, node) if node.type == IS_A.head else []
+        for end, node in ends.items()
+    }
+    names = {end: {n.id: n.name for n in (node, *below[end])} for end, node in ends.items()}
+    rows = stored.reports(transaction, relation, names["head"], names["tail"])
+    notes: list[str] = []
+    own = (rows["head"] == head.id) & (rows["tail"] == tail.id)
+    if not subtypes and not own.all():
+        more = f"Subtypes have {counted((~own).sum(), 'report')}, which "
+        notes.append(Message(more, Parameter("subtypes", True), " adds."))
+        rows = rows[own]
+    if arm := head.arm or tail.arm:
+        other_arm = rows["arm"].notna() & (rows["arm"] != arm)
+        notes.append(
+            f"Left out: {counted(other_arm.sum(), 'report')} on the other arm. "
+            f"Those with no arm ({rows['arm'].isna().sum():,}) are known only for the gene."
+        )
+        rows = rows[~other_arm]
+    table = rows[[*_REPORT_COLUMNS, "release", "tier"]].assign(relation=relation.name)
+    for end, node in ends.items():
+        table[f"{node.type}_name"] = rows[end].map(names[end])
+        table[f"{node.type}_as_written"] = rows[f"{end}_as_written"]
+    standing = _standing(table, relation, head, tail)
+    if year := store.last_year(transaction, relation):
+        notes.append(f"The sources end in {year}. For later papers: {pubmed.search(head, tail)}")
+    return Result(table.reset_index(drop=True), [*standing, *notes])
+
+
+def _standing(reports: pd.DataFrame, relation: Relation, head: Node, tail: Node) -> list[str]:
+    """Notes that sum a pair's reports up."""
+    known, listed = (reports[reports["tier"] == tier] for tier in ("known", "reported"))
+    notes = [f"No loaded source has a known link of {head.label} and {tail.label}."]
+    if len(known):
+        signed = known[known["kind"] != RESISTANCE]
+        papers = signed["pmid"].astype(object).fillna(signed["text"]).fillna(signed["source"])
+        counts = {
+            sign: papers[(signed[["direction", "effect"]] == sign).any(axis=1)].nunique()
+            for sign in SIGNS
+        }
+        signs = ", ".join(f"{sign} in {count:,}" for sign, count in counts.items() if count)
+        notes = [
+            f"{head.label} {relation.verb} {tail.label}: {counted(len(known), 'report')} on "
+            f"{counted(known['pmid'].nunique(), 'paper')}{signs and f' ({signs})'}. "
+            f"{relation.meaning}"
+        ]
+    if len(listed):
+        sources = ", ".join(listed["source"].unique())
+        notes.append(f"It stands in {sources}: screens, or lists with no papers of their own.")
+    return notes
