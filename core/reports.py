@@ -1,7 +1,7 @@
 """What sources report about pairs of nodes, and where they report it."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -16,6 +16,7 @@ Tier = Literal["known", "reported"]
 Pair = tuple[str, str]
 """The ids of a link's head and tail."""
 
+SIGNS = ("up", "down", "promotes", "suppresses")
 RESISTANCE = "level in resistant cells"
 """The kind of report whose direction compares resistant cells with sensitive ones."""
 
@@ -42,6 +43,17 @@ class Report(NamedTuple):
         """Whether this says all that another report of the pair does, however it spells names."""
         said = ("pmid" if other.pmid else "year", "arm", "kind", "direction", "effect", "text")
         return all(getattr(other, name) in (None, getattr(self, name)) for name in said)
+
+
+def count_signs(reports: Iterable[Report]) -> Counter[str]:
+    """How many papers give each direction and each effect."""
+    signed = {
+        (sign, report.pmid or report.text or report)
+        for report in reports
+        for sign in (report.direction, report.effect)
+        if sign and report.kind != RESISTANCE
+    }
+    return Counter(sign for sign, _ in signed)
 
 
 class Entry(NamedTuple):

@@ -11,11 +11,9 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mirlink.core.reports import RESISTANCE, Entry, Pair, Report
+from mirlink.core.reports import SIGNS, Entry, Pair, Report, count_signs
 from mirlink.core.schema import LABELS, TARGETS, TASKS, Relation
 from mirlink.cypher.database import BATCH_ROWS, Transaction, pattern
-
-SIGNS = ("up", "down", "promotes", "suppresses")
 
 _PROPERTIES = ("source", "release", "tier", *Report._fields)
 _BY_ELEMENT = "MATCH ()-[edge]->() WHERE elementId(edge) = row[0]"
@@ -39,18 +37,12 @@ class Summary(NamedTuple):
 def summarise(entries: Collection[Entry]) -> Summary:
     """Sum up the reports of one pair."""
     reports = [entry.report for entry in entries]
-    signed = {
-        (sign, report.pmid or report.text or report)
-        for report in reports
-        for sign in (report.direction, report.effect)
-        if sign and report.kind != RESISTANCE
-    }
-    signs: list[str] = [sign for sign, _ in signed]
+    signs = count_signs(reports)
     return Summary(
         sorted({entry.source for entry in entries}),
         sorted({report.pmid for report in reports if report.pmid}),
         sorted({report.arm for report in reports if report.arm}) or None,
-        *(map(signs.count, SIGNS) if signs else ()),
+        *(signs[sign] for sign in SIGNS if signs),
     )
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 from mirlink.core.node import Node
 from mirlink.core.schema import DISEASE_GENES, IS_A, LABELS, RELATIONS, Relation
 from mirlink.cypher.database import Transaction, known_degree, own, pattern, sides
-from mirlink.cypher.evidence import SIGNS, reports
+from mirlink.cypher.evidence import reports
+from mirlink.core.reports import SIGNS
 
 MAX_SUBTYPES_OF_A_CLOSE_PARENT = 60
 

@@ -9,13 +9,12 @@ from mirlink.core import pubmed
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.node import Node
-from mirlink.core.reports import RESISTANCE
+from mirlink.core.reports import SIGNS, Report, count_signs
 from mirlink.core.results import Result
 from mirlink.core.schema import IS_A, TARGETS, Relation, joining, relation_named, spelled
 from mirlink.cypher import evidence as stored
 from mirlink.cypher import nodes, store
 from mirlink.cypher.database import Transaction
-from mirlink.cypher.evidence import SIGNS
 from mirlink.graph import lookup
 from mirlink.graph.browsing import relations_of
 from mirlink.workspace import Workspace
@@ -140,7 +139,7 @@ def _of_pair(
     for end, node in ends.items():
         table[f"{node.type}_name"] = rows[end].map(names[end])
         table[f"{node.type}_as_written"] = rows[f"{end}_as_written"]
-    standing = _standing(table, relation, head, tail)
+    standing = _standing(rows, relation, head, tail)
     if year := store.last_year(transaction, relation):
         notes.append(f"The sources end in {year}. For later papers: {pubmed.search(head, tail)}")
     return Result(table.reset_index(drop=True), [*standing, *notes])
@@ -151,13 +150,9 @@ def _standing(reports: pd.DataFrame, relation: Relation, head: Node, tail: Node)
     known, listed = (reports[reports["tier"] == tier] for tier in ("known", "reported"))
     notes = [f"No loaded source has a known link of {head.label} and {tail.label}."]
     if len(known):
-        signed = known[known["kind"] != RESISTANCE]
-        papers = signed["pmid"].astype(object).fillna(signed["text"]).fillna(signed["source"])
-        counts = {
-            sign: papers[(signed[["direction", "effect"]] == sign).any(axis=1)].nunique()
-            for sign in SIGNS
-        }
-        signs = ", ".join(f"{sign} in {count:,}" for sign, count in counts.items() if count)
+        said = known[[*Report._fields]].astype(object)
+        counts = count_signs(map(Report._make, said.where(said.notna(), None).to_numpy()))
+        signs = ", ".join(f"{sign} in {counts[sign]:,}" for sign in SIGNS if counts[sign])
         notes = [
             f"{head.label} {relation.verb} {tail.label}: {counted(len(known), 'report')} on "
             f"{counted(known['pmid'].nunique(), 'paper')}{signs and f' ({signs})'}. "
