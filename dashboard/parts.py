@@ -14,6 +14,14 @@ from mirlink.dashboard.view import node_address
 Content = Any
 """Whatever Dash can render."""
 
+_LABELS = {
+    "log2fc": "Log2 fold change",
+    "fdr": "FDR",
+    "mirnas": "miRNAs",
+    "names": "List",
+    "own": "Your own file",
+}
+
 
 def flat(*parts: Content) -> list[Content]:
     """Dash renders a list, but no list within one."""
@@ -23,7 +31,7 @@ def flat(*parts: Content) -> list[Content]:
 
 def label_of(parameter: str) -> str:
     """The label of the form field that sets this parameter."""
-    return parameter.replace("_", " ").capitalize()
+    return _LABELS.get(parameter) or parameter.replace("_", " ").capitalize()
 
 
 def as_field(parameter: Parameter) -> str:

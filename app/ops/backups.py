@@ -24,7 +24,7 @@ _FILES = {schedules.FILE: "the schedules", "names.csv": "names.csv"}
 """What a restore replaces, beside the graph. It only adds to the folders."""
 _GRAPH_FORMATS = {1: 1, 2: 2}
 """By a backup's format, that of the graph in it."""
-_FOLDERS = ("runs", "jobs", "uploads")
+_FOLDERS = ("runs", "jobs", "uploads", "studies")
 
 
 def back_up(workspace: Workspace, path: Path) -> None:
