@@ -13,7 +13,7 @@ from mirlink.core.graph import Identity
 from mirlink.core.results import Result
 from mirlink.core.schema import node_type, task_named
 from mirlink.core.settings import Settings
-from mirlink.graph import browsing, export, lookup
+from mirlink.graph import browsing, export, links, lookup
 from mirlink.ingest import loading, sources
 from mirlink.ingest.user_files import FileOptions
 from mirlink.runs import explanation, predictions, publishing, run_diff, run_list
@@ -64,7 +64,10 @@ class KnowledgeBase:
 
     def known(self, node: str, relation: str | None = None, subtypes: bool = False) -> pd.DataFrame:
         """A node's known links, with their sources and PMIDs."""
-        return browsing.known(self.workspace, node, relation, subtypes)
+        return _rows(links.known(self.workspace, node, relation, subtypes))
+
+    def evidence(self, first: str, second: str, subtypes: bool = False) -> pd.DataFrame:
+        return _rows(links.evidence(self.workspace, first, second, subtypes))
 
     def predict(self, node: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
         """The candidates of a disease, a miRNA, a drug or a circRNA."""
@@ -91,7 +94,7 @@ class KnowledgeBase:
         limit: int = 50,
     ) -> pd.DataFrame:
         query = browsing.PathQuery(start, end, [metapath] if metapath else [], through)
-        return browsing.path_table(browsing.list_paths(self.workspace, query, limit).shown)
+        return _rows(browsing.list_paths(self.workspace, query, limit))
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         return browsing.query(self.workspace, cypher, parameters).infer_objects()

@@ -99,7 +99,9 @@ def stored(
 
 
 @lru_cache(maxsize=32)  # Within one transaction, many metapaths start with the same relation.
-def of_arm(transaction: Transaction, relation: Relation, mirna: str, arm: str) -> dict[str, Summary]:
+def of_arm(
+    transaction: Transaction, relation: Relation, mirna: str, arm: str
+) -> dict[str, Summary]:
     """What is known of one arm of a miRNA, by partner.
 
     A report that names no arm may be about either, so it counts, except for a target: the two

@@ -171,7 +171,9 @@ class _Pattern:
         """Make an instance of each node's id and name, and of each edge's `_HOP`."""
         nodes = tuple(
             self._anchors.get(place) or Node(kind, key, name)
-            for place, (kind, (key, name)) in enumerate(zip(self._metapath.types, names, strict=True))
+            for place, (kind, (key, name)) in enumerate(
+                zip(self._metapath.types, names, strict=True)
+            )
         )
         hops = []
         for node, relation, (pmids, arms, head) in zip(

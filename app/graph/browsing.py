@@ -10,9 +10,9 @@ import pandas as pd
 from mirlink.core import metapaths
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Message, Parameter
-from mirlink.core.results import Result
 from mirlink.core.metapaths import Metapath
 from mirlink.core.node import Node
+from mirlink.core.results import Result
 from mirlink.core.schema import (
     IS_A,
     LABELS,
@@ -20,8 +20,6 @@ from mirlink.core.schema import (
     RELATIONS,
     TASKS,
     Relation,
-    relation_named,
-    spelled,
 )
 from mirlink.cypher import console, nodes, paths
 from mirlink.cypher.database import Transaction

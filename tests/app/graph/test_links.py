@@ -26,7 +26,15 @@ ROWS = {
     "disease-mrna": [(IPF, "PTEN"), (FIBROSIS, "PTEN"), (FIBROSIS, "SMAD7"), (FIBROSIS, "PDCD4")],
     "is-a": [(IPF, FIBROSIS)],
     "mirna-disease": [
-        ("miR-21-5p", IPF, ("20000001",), "", "", "", Finding(2010, direction="up", text="It rose.")),
+        (
+            "miR-21-5p",
+            IPF,
+            ("20000001",),
+            "",
+            "",
+            "",
+            Finding(2010, direction="up", text="It rose."),
+        ),
         ("hsa-mir-21", IPF, ("20000001",), "", "", "", Finding(2010, direction="up")),
         ("hsa-mir-21", IPF, ("30000002",), "", "", "", Finding(2018, effect="promotes")),
         ("miR-21-5p", "gout", ("31000003",)),
@@ -55,7 +63,10 @@ def test_each_report_is_a_row_and_each_paper_counts_once(base, cli):
         (20000001, 2010, "5p", "up", None, "It rose."),
         (20000001, 2010, None, "up", None, None),
     }
-    assert "3 reports on 2 papers (up in 1, promotes in 1)" in base.evidence("miR-21", IPF).attrs["notes"][0]
+    assert (
+        "3 reports on 2 papers (up in 1, promotes in 1)"
+        in base.evidence("miR-21", IPF).attrs["notes"][0]
+    )
     signs = "MATCH (:MiRNA)-[e:MIRNA_DISEASE]->({name: $d}) RETURN e.up, e.down, e.promotes"
     assert base.query(signs, d=IPF).values.tolist() == [[1, 0, 1]]
 
@@ -66,7 +77,9 @@ def test_reports_of_an_arm_of_subtypes_and_of_a_screen(base):
     assert own.empty
     assert "Subtypes have 3 reports, which `subtypes=True` adds." in own.attrs["notes"]
     assert set(base.evidence("miR-21", FIBROSIS, subtypes=True)["disease_name"]) == {IPF}
-    assert base.evidence("miR-155", IPF)[["source", "tier"]].values.tolist() == [["screen", "reported"]]
+    assert base.evidence("miR-155", IPF)[["source", "tier"]].values.tolist() == [
+        ["screen", "reported"]
+    ]
     assert base.known("miR-155").empty
     with pytest.raises(InputError, match="No relation joins"):
         base.evidence("miR-21", "miR-155")
@@ -116,4 +129,6 @@ def test_a_withdrawn_mirna_gets_no_suggestion(base):
     with pytest.raises(UnknownNameError, match="withdrawn from miRBase") as refusal:
         base.known("miR-720")
     assert not refusal.value.suggestions
-    assert base.resolve("miR-720", "mirna")[["status", "candidates"]].values.tolist() == [["withdrawn", []]]
+    assert base.resolve("miR-720", "mirna")[["status", "candidates"]].values.tolist() == [
+        ["withdrawn", []]
+    ]

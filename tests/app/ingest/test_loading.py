@@ -69,7 +69,7 @@ def test_an_edge_keeps_who_said_what(workspace, load):
         workspace, browsing.PathQuery("miR-21", "HCC", ["mirna-disease"]), 5
     )
     assert browsing.path_table(found.shown)["path"].tolist() == [
-        "hsa-mir-21 (5p) > Carcinoma, Hepatocellular"
+        "hsa-mir-21 (5p) [is reported in] Carcinoma, Hepatocellular"
     ]
 
 
