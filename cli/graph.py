@@ -8,9 +8,6 @@ import click
 from mirlink.cli.common import F, format_option, present, show, workspace
 from mirlink.core.errors import InputError
 
-_SPARSE = ("arms", "gene_only", "up", "down", "promotes", "suppresses")
-"""The columns of `known` that a table shows only if some row has a value."""
-
 
 def _choosing_paths(command: F) -> F:
     """The arguments that make up a `PathQuery`, under its fields' names."""
@@ -63,7 +60,7 @@ def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
     from mirlink.graph import links
 
     found = links.known(workspace(), name, relation, subtypes)
-    sparse = [c for c in _SPARSE if c in found.table and found.table[c].map(bool).any()]
+    sparse = links.filled_columns(found.table)
     brief = [*["node_name"] * subtypes, "link", "type", "name", "papers", *sparse]
     present(found, style, [*brief, "sources", "pmids"])
 

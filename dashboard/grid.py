@@ -37,6 +37,12 @@ _HEADINGS = {
 }
 _MEANINGS = {
     **MEANINGS,
+    "up": "The papers in which its level is higher.",
+    "down": "The papers in which its level is lower.",
+    "promotes": "The papers in which an experiment showed that it promotes the disease.",
+    "suppresses": "The papers in which an experiment showed that it suppresses the disease.",
+    "gene_only": "No source names this arm, so the link may be the other arm's.",
+    "link": "What the link means. Click it to read its reports.",
     "dwpc": "The degree-weighted path count: paths through hubs count for less.",
     "fdr_matched": "Against random lists of miRNAs that are as well studied.",
     "weight": "Its weight in a linear fit to the run's scores, made after training.",

@@ -19,6 +19,7 @@ from mirlink.graph import lookup
 from mirlink.graph.browsing import relations_of
 from mirlink.workspace import Workspace
 
+_SPARSE_COLUMNS = ("arms", "gene_only", *SIGNS)
 _REPORT_COLUMNS = ("source", "pmid", "year", "arm", "kind", "direction", "effect", "text")
 
 
@@ -64,6 +65,11 @@ def of_forms(
         return Result(table.reset_index(drop=True), notes)
 
     return workspace.database.read(work)
+
+
+def filled_columns(links: pd.DataFrame) -> list[str]:
+    """Those columns on arms and signs in which any of these links has a value."""
+    return [name for name in _SPARSE_COLUMNS if name in links and links[name].map(bool).any()]
 
 
 def evidence(workspace: Workspace, first: str, second: str, subtypes: bool = False) -> Result:

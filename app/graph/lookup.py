@@ -59,6 +59,13 @@ def find_forms(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LAB
     return found
 
 
+def forms_of(workspace: Workspace, node: Node) -> list[Node]:
+    """The node itself or, for a gene, each node that stands for it: its mRNA and its protein."""
+    if node.type not in GENE_TYPES:
+        return [node]
+    return [form for kind in GENE_TYPES for form in _stored(workspace.database, kind, [node.id])]
+
+
 def find_all(workspace: Workspace, text: str, kinds: Sequence[str] = tuple(LABELS)) -> list[Node]:
     """The node of each of these types that a name, an id or `type:name` means."""
     name, kinds = _split_type(_bounded(text), kinds)

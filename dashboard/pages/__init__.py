@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.pages import console, data, home, listing, models, node, pair, studies
+from mirlink.dashboard.pages import (
+    console,
+    data,
+    home,
+    listing,
+    models,
+    node,
+    pair,
+    reports,
+    studies,
+)
 from mirlink.dashboard.parts import Content
 from mirlink.dashboard.study_forms import KINDS
 from mirlink.dashboard.view import View
@@ -13,6 +23,7 @@ PAGES: dict[str, Callable[[Page], Content]] = {
     "/": home.show,
     "/node": node.show,
     "/pair": pair.show,
+    "/evidence": reports.show,
     "/list": listing.show,
     "/models": models.show,
     "/models/changes": models.show_changes,

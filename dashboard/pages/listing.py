@@ -77,7 +77,12 @@ def _links(page: Page, kind: str, nodes: list[Node]) -> list[Content]:
     evidence = {name: heading(name) for name in ("papers", "pmids", "sources")}
     if kind not in browsing.PREDICTED_TYPES:
         known = browsing.known_links(page.workspace, kind, keys)
-        shown = {"node_name": heading(kind), "name": "Partner", "type": "Type"} | evidence
+        shown = {
+            "node_name": heading(kind),
+            "link": "Link",
+            "name": "Partner",
+            "type": "Type",
+        } | evidence
         return [card("Known links", page.table("known", known, shown))]
 
     def links(rows: pd.DataFrame) -> Links:

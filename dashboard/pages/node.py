@@ -1,6 +1,7 @@
 """One node: its names, its candidates and its known links."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -9,7 +10,7 @@ from dash import html
 from mirlink.core import spreadsheets
 from mirlink.core.errors import InputError
 from mirlink.core.node import Node
-from mirlink.core.schema import Relation, spelled, task_of
+from mirlink.core.schema import RELATIONS, spelled, task_of
 from mirlink.dashboard import rankings, registries
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
@@ -29,12 +30,16 @@ from mirlink.dashboard.parts import (
     tabs,
 )
 from mirlink.dashboard.view import address, node_address
-from mirlink.graph import browsing, lookup
+from mirlink.graph import browsing, links, lookup
 from mirlink.graph.browsing import Profile
 from mirlink.runs import predictions
 from mirlink.runs.predictions import Ranking
 
-_STATUS = {"unresolved": "in no vocabulary", "family": "a family of miRNAs"}
+_STATUS = {
+    "unresolved": "in no vocabulary",
+    "withdrawn": "withdrawn from miRBase",
+    "family": "a family of miRNAs",
+}
 _RANKINGS = {"": "Best", "specific": "Most specific", "all": "All candidates"}
 _SHORTLIST, _EVERY = 10, 10**6
 _NAMED = 12
@@ -44,24 +49,21 @@ def show(page: Page) -> Content:
     if not page.view["id"]:
         raise InputError("Search for a name in the box above.")
     node = lookup.find(page.workspace, page.view["id"])
-    profile = browsing.profile(page.workspace, node)
-    page.title = node.name
-    others = browsing.relations_of(node.type)
-    ranked = []
+    forms = lookup.forms_of(page.workspace, node)
+    page.title = node.label
+    found = links.of_forms(page.workspace, forms, subtypes=bool(page.view["subtypes"]))
+    others, ranked = found.table, []
     if node.type in browsing.PREDICTED_TYPES:
-        others.remove(task_of(node.type))
-        known = _known_links(page, node, [task_of(node.type)])
+        of_task = others["relation"] == task_of(node.type).name
+        known, others = others[of_task], others[~of_task]
         live = predictions.published(page.workspace, [node], _EVERY)
         if live or len(known):
             ranked = [_candidates(page, node, live), _known(page, node, known)]
-    links = _known_links(page, node, others)
-    links["type"] = links["type"].map(spelled)
-    shown = {"name": "Name", "type": "Type"} | _evidence_columns(page, links)
-    table = page.table("other", links, shown, _to_nodes) if len(links) else note("There are none.")
     return [
-        *_about(node, profile),
+        *_about(node, browsing.profile(page.workspace, node)),
+        notes(found.notes),
         *ranked,
-        card("Other known links" if ranked else "Known links", table),
+        card("Other known links" if ranked else "Known links", _other_links(page, node, others)),
     ]
 
 
@@ -79,7 +81,11 @@ def _about(node: Node, profile: Profile) -> list[Content]:
     ]
     matures = [entry.split() for entry in properties.get("matures", "").split("; ") if entry]
     arms = [
-        (link_out(name, f"https://mirbase.org/mature/{accession}"), accession, html.Code(sequence))
+        (
+            link(name, address("/node", id=f"mirna:{accession}")),
+            link_out(accession, f"https://mirbase.org/mature/{accession}"),
+            html.Code(sequence),
+        )
         for name, accession, sequence in matures
     ]
     entries: dict[str, Content] = {
@@ -90,7 +96,7 @@ def _about(node: Node, profile: Profile) -> list[Content]:
     }
     if family := properties.get("family"):
         entries["Family"] = [html.Span(family, className="name"), *entries["Family"]]
-    title = [html.H1(node.name), *(html.Span(b, className="badge") for b in badges if b)]
+    title = [html.H1(node.label), *(html.Span(b, className="badge") for b in badges if b)]
     outside = [link_out(*entry) for entry in registries.entries(node, properties).items()]
     return [html.Div([*title, *outside], className="title"), facts(entries)]
 
@@ -177,18 +183,26 @@ def _known(page: Page, node: Node, rows: pd.DataFrame) -> Content:
     )
 
 
-def _known_links(page: Page, node: Node, relations: Sequence[Relation]) -> pd.DataFrame:
-    subtypes = bool(page.view["subtypes"])
-    return browsing.known_links(page.workspace, node.type, [node.id], relations, subtypes)
+def _other_links(page: Page, node: Node, rows: pd.DataFrame) -> Content:
+    def to_nodes_and_reports(rows: pd.DataFrame) -> Links:
+        found = rows[["relation", "node", "type", "id"]].to_numpy()
+        ends = [
+            (replace(node, type=RELATIONS[name].other(kind), id=own), Node(kind, key, ""))
+            for name, own, kind, key in found
+        ]
+        return {
+            "name": [node_address(partner.type, partner.id) for _, partner in ends],
+            "link": [address("/evidence", a=a.reference, b=b.reference) for a, b in ends],
+        }
+
+    if rows.empty:
+        return note("There are none.")
+    shown = {"link": "Link", "name": "Name", "of_type": "Type"} | _evidence_columns(page, rows)
+    rows = rows.assign(of_type=rows["type"].map(spelled))
+    return page.table("other", rows, shown, to_nodes_and_reports)
 
 
 def _evidence_columns(page: Page, rows: pd.DataFrame) -> dict[str, str]:
     reported = {"node_name": "Reported for"} if page.view["subtypes"] else {}
-    arms = ["arms"] * any(map(len, rows["arms"]))
-    return reported | {name: heading(name) for name in ("papers", "pmids", "sources", *arms)}
-
-
-def _to_nodes(rows: pd.DataFrame) -> Links:
-    return {
-        "name": [node_address(kind.lower(), key) for kind, key in rows[["type", "id"]].to_numpy()]
-    }
+    shown = ("papers", "pmids", "sources", *links.filled_columns(rows))
+    return reported | {name: heading(name) for name in shown}
