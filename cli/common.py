@@ -22,7 +22,14 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., None])
 
-_FLAGS = {"edited": "from", "every": "all", "mirnas": "mirna", "models": "model"}
+_FLAGS = {
+    "covariates": "covariate",
+    "references": "reference",
+    "edited": "from",
+    "every": "all",
+    "mirnas": "mirna",
+    "models": "model",
+}
 """The options that are not called as their parameters are."""
 
 MODEL_HELP = (

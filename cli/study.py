@@ -1,6 +1,6 @@
 """`mirlink study`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from mirlink.studying import Study
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_RANKS = ("rank", "popularity_rank")
 
 
 def _unused(_context: click.Context, _option: click.Parameter, folder: Path | None) -> Path | None:
@@ -32,11 +31,26 @@ def _output_options(command: Callable[..., None]) -> Callable[..., None]:
     return save(format_option(command))
 
 
-_scale_option = click.option(
-    "--scale",
-    type=click.Choice(["counts", "linear", "log2"]),
-    help="Raw counts, normalised values or their logarithms. [default: by the values]",
-)
+def _matrix_options(command: Callable[..., None]) -> Callable[..., None]:
+    cohort = click.option(
+        "--cohort", metavar="CODE", help="A TCGA cohort, such as BRCA, in place of files."
+    )
+    scale = click.option(
+        "--scale",
+        type=click.Choice(["counts", "linear", "log2", "ct", "dct"]),
+        help="Read counts, normalised values, their logarithms, or qPCR's Ct or ΔCt. "
+        "[default: by the headings and values]",
+    )
+    references = click.option(
+        "--reference",
+        "references",
+        metavar="NAME",
+        multiple=True,
+        help="An RNA to normalise Ct values to. May be repeated. [default: U6 and the like]",
+    )
+    return cohort(scale(references(_sheet_option(command))))
+
+
 _sheet_option = click.option("--sheet", help="The sheet, if the file is a workbook.")
 
 
@@ -46,8 +60,8 @@ def study() -> None:
 
 
 @study.command()
-@click.argument("matrix", type=_FILE)
-@click.option("--groups", type=_FILE, help="Each sample's group. TCGA barcodes need none.")
+@click.argument("matrix", type=click.Path(path_type=Path), required=False)
+@click.option("--groups", type=_FILE, help="Each sample's group. TCGA and GEO need none.")
 @click.option("--disease", metavar="NAME", help="Join the results with this disease's candidates.")
 @click.option("--log2fc", default=1.0, show_default=True, help="The cut for |log2 fold change|.")
 @click.option("--fdr", default=0.05, show_default=True, help="The cut for the adjusted p-value.")
@@ -58,24 +72,33 @@ def study() -> None:
     default=None,
     help="[default: paired if each patient has a sample in both groups]",
 )
-@_scale_option
 @click.option("--group-column", metavar="HEADING", help="The column of --groups to compare by.")
-@_sheet_option
-@click.option("--groups-sheet", help="Likewise for --groups.")
+@click.option(
+    "--covariate",
+    "covariates",
+    metavar="HEADING",
+    multiple=True,
+    help="A column of --groups to adjust for, such as age. May be repeated.",
+)
+@click.option(
+    "--batch", metavar="HEADING", help="The column of batches. [default: one headed batch]"
+)
+@_matrix_options
+@click.option("--groups-sheet", help="The sheet, if --groups is a workbook.")
 @_output_options
 def expression(
-    matrix: Path, groups: Path | None, save: Path | None, style: str, **options: Any
+    matrix: Path | None, groups: Path | None, save: Path | None, style: str, **options: Any
 ) -> None:
-    """Differential expression, from a matrix or from a limma, DESeq2 or edgeR table."""
+    """Differential expression, from a matrix, a folder of samples, a cohort or finished results."""
     from mirlink import studying
 
     found = studying.expression(workspace(), matrix, groups, studying.ExpressionOptions(**options))
-    _present(found, save, style, ["name", "log2fc", "p", "padj", "change", "known", *_RANKS])
+    _present(found, save, style)
 
 
 @study.command()
-@click.argument("matrix", type=_FILE)
-@click.argument("clinical", type=_FILE)
+@click.argument("matrix", type=click.Path(path_type=Path), required=False)
+@click.argument("clinical", type=_FILE, required=False)
 @click.option("--mirna", "mirnas", metavar="NAME", multiple=True, help="May be repeated.")
 @click.option("--disease", metavar="NAME", help="Test this disease's best candidates.")
 @click.option("--top", type=click.IntRange(1), default=20, show_default=True, help="How many.")
@@ -86,17 +109,27 @@ def expression(
     type=click.IntRange(1, 99),
     help="TCGA's code, such as 6 for metastases. [default: primary tumours]",
 )
-@_scale_option
-@_sheet_option
-@click.option("--clinical-sheet", help="Likewise for CLINICAL.")
+@click.option(
+    "--covariate",
+    "covariates",
+    metavar="HEADING",
+    multiple=True,
+    help="A clinical column to adjust for. May be repeated. [default: age, sex and stage]",
+)
+@click.option(
+    "--batch", metavar="HEADING", help="Split each batch of this column at its own median."
+)
+@_matrix_options
+@click.option("--clinical-sheet", help="The sheet, if CLINICAL is a workbook.")
 @_output_options
-def survival(matrix: Path, clinical: Path, save: Path | None, style: str, **options: Any) -> None:
+def survival(
+    matrix: Path | None, clinical: Path | None, save: Path | None, style: str, **options: Any
+) -> None:
     """Kaplan-Meier curves, the log-rank test and a hazard ratio, split at the median."""
     from mirlink import studying
 
     found = studying.survival(workspace(), matrix, clinical, studying.SurvivalOptions(**options))
-    results = ["n", "events", "hazard_ratio", "ci_low", "ci_high", "p_logrank", "fdr"]
-    _present(found, save, style, ["name", *_RANKS, *results])
+    _present(found, save, style)
 
 
 @study.command()
@@ -139,28 +172,20 @@ def validate(
     show_default=True,
     help="Known diseases, known target genes, or predicted diseases.",
 )
+@click.option("--fdr", default=0.05, show_default=True, help="The cut for a table of results.")
+@click.option("--log2fc", default=0.0, show_default=True, help="Its cut for |log2 fold change|.")
+@click.option("--change", type=click.Choice(["up", "down"]), help="Only its rows that change so.")
 @_sheet_option
-@click.option("--background-sheet", help="Likewise for --background.")
+@click.option("--background-sheet", help="The sheet, if --background is a workbook.")
 @_output_options
 def enrich(
-    file: Path,
-    background: Path | None,
-    links: str,
-    sheet: str | None,
-    background_sheet: str | None,
-    save: Path | None,
-    style: str,
+    file: Path, background: Path | None, save: Path | None, style: str, **options: Any
 ) -> None:
-    """Find the diseases or target genes that a list of miRNAs is enriched for."""
+    """Find what a list of miRNAs, or the hits of a table of results, is enriched for."""
     from mirlink import studying
-    from mirlink.loaders.tables import name_lists
 
-    names = name_lists.read(file, sheet)
-    measured = (
-        name_lists.read(background, background_sheet, "--background-sheet") if background else None
-    )
-    found = studying.enrich(workspace(), names, measured, studying.EnrichOptions(links))
-    _present(found, save, style, ["name", "overlap", "size", "expected", "p", "fdr", "fdr_matched"])
+    found = studying.enrich(workspace(), file, background, studying.EnrichOptions(**options))
+    _present(found, save, style)
 
 
 @study.command()
@@ -173,14 +198,14 @@ def example(folder: Path) -> None:
         click.echo(path)
 
 
-def _present(found: "Study", folder: Path | None, style: str, brief: Sequence[str] = ()) -> None:
+def _present(found: "Study", folder: Path | None, style: str) -> None:
     if folder:
         with disk.drafted(folder) as draft:
             found.save(draft, as_option)
     rows = found.table
     if style == "table" and "confirmed" in rows:
         rows = rows.astype({"confirmed": object}).fillna({"confirmed": "not covered"})
-    show(rows, style, brief or found.columns)
+    show(rows, style, found.columns)
     notify(*found.notes)
     if folder:
         notify(f"Saved in {folder}.")

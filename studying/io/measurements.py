@@ -1,7 +1,7 @@
-"""From the rows of an expression file to miRNAs, and from its values to a known scale."""
+"""From the rows of an expression file to miRNAs, and from its values to one of three scales."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 
 from mirlink.core.errors import InputError
-from mirlink.core.messages import counted
+from mirlink.core.messages import Parameter, counted
 from mirlink.core.names import mirna
-from mirlink.core.names.resolver import Resolver, Status
+from mirlink.core.names.resolver import Resolution, Resolver, Status
 from mirlink.core.names.text import fold, listing, tidy
-from mirlink.studying.io.expression_files import Matrix
+from mirlink.studying.io import qpcr, scales
+from mirlink.studying.io.matrices import Matrix
 from mirlink.studying.result import Draft
 from mirlink.studying.stats.two_groups import per_million
 
-SCALES = ("counts", "linear", "log2")
-
-_MAX_LOG2 = 25
-_MAX_CT = 45
-_FEW_ROWS = 50
-_OWN_PRODUCT = re.compile(r"\*|#|star|^hp_|^mimat")
-"""Marks of a row that measures one product of its gene, though it names no arm."""
+_OWN_PRODUCT = re.compile(r"\*|#|star|^hp_")
+"""Marks of a row that measures one product of its gene, though its arm is not known."""
+_FLAG = re.compile(r" ?\(?\+\+\+.*|\|[\d.]+$")
+"""NanoString's remarks on a probe, which are no part of its name."""
+_SAME_READS = 0.05
+"""Two rows of one mature miRNA whose counts differ by less than this share are the same reads."""
 
 
 @dataclass(frozen=True)
@@ -31,11 +31,12 @@ class Measurements:
     values: pd.DataFrame
     """By `name`, with a column for each sample."""
     rows: pd.DataFrame
-    """By `name` too: `mirna`, the gene-level id, and `arm`."""
+    """By `name` too: the other columns of `identify`."""
     scale: str
+    """`counts`, `linear` or `log2`."""
 
     def levels(self) -> pd.DataFrame:
-        """On a log2 scale on which samples compare."""
+        """The values on a log2 scale on which samples compare."""
         if self.scale == "log2":
             return self.values
         values = per_million(self.values) if self.scale == "counts" else self.values
@@ -43,46 +44,97 @@ class Measurements:
         offset = min(1.0, float(np.nanmedian(values[values > 0])) / 10)
         return pd.DataFrame(np.log2(values + (1 if self.scale == "counts" else offset)))
 
+    def pooled(self, into: "pd.Series[str]") -> "Measurements":
+        """With a column for each value of `into`: its samples' summed counts, or mean level."""
+        if self.scale == "counts":
+            counts = self.values[into.index].T.groupby(into, sort=False).sum(skipna=False).T
+            return Measurements(counts, self.rows, "counts")
+        return Measurements(
+            self.levels()[into.index].T.groupby(into, sort=False).mean().T, self.rows, "log2"
+        )
+
 
 def identify(names: Sequence[str], resolver: Resolver, path: Path, draft: Draft) -> pd.DataFrame:
-    """By position, for the rows that are human miRNAs: `mirna`, `arm` and the `name` to go by.
+    """By position, the rows that are human miRNAs: `mirna`, `arm`, `name` and `members`.
 
-    The loci of a gene share its name. Arms are different molecules, and keep their own.
+    The loci of a gene share its `name`. Arms are different molecules, and keep their own.
+    `members` has the ids of the genes that a row measures: several for a merged probe, whose
+    `mirna` joins them with slashes, and none for a name that is not resolved.
     """
     rows, fates = {}, []
+    # Beside rows that name arms, `hsa-miR-21` is the old name of a strand, and not the gene.
+    of_strands = any(resolver.resolve("mirna", written).arm for written in names)
+    doubtful = set(resolver.renamed_paralogues(names))
     for position, written in enumerate(names):
-        found, parts = resolver.resolve("mirna", written), mirna.parse(written)
-        if found.status is not Status.RESOLVED and not (parts and parts.species == "hsa"):
+        found = resolver.as_mature(written) if of_strands else resolver.resolve("mirna", written)
+        members, parts = resolver.members(written, of_strands), mirna.parse(written)
+        if written in doubtful:
+            found = Resolution(Status.UNKNOWN, None, reason="lettered anew since MirGeneDB 2.0")
+            members = ()
+        genes = list(dict.fromkeys(gene for member in members for gene in _genes(member)))
+        if (
+            not genes
+            and found.status is not Status.WITHDRAWN
+            and not (parts and parts.species == "hsa")
+        ):
             fates.append(f"left out ({'not a miRNA' if found.node else found.reason})")
             continue
-        fates.append(found.reason and f"kept as written, though not resolved ({found.reason})")
-        arm = parts.arm if parts else ""
-        whole_gene = found.node and not arm and not _OWN_PRODUCT.search(fold(written))
-        gene = found.node or tidy(written)
-        rows[position] = (gene, arm, gene if whole_gene else tidy(written))
+        fates.append("" if genes else f"kept as written, though not resolved ({found.reason})")
+        name = _name(written, found, members)
+        rows[position] = ("/".join(genes) or found.node or name, found.arm or "", name, genes)
     if not rows:
         raise InputError(f"{path} has no human miRNA. It starts with {listing(names[:3])}.")
     draft.report_each("row", pd.Series(fates, list(names)))
-    return pd.DataFrame(rows.values(), list(rows), ["mirna", "arm", "name"])
+    return pd.DataFrame(rows.values(), list(rows), ["mirna", "arm", "name", "members"])
+
+
+def by_member(rows: pd.DataFrame) -> pd.DataFrame:
+    """Repeat each row of `identify` for each gene that it measures, with that gene as `mirna`."""
+    genes = rows["members"].explode()
+    repeated = rows.loc[genes.index]
+    return repeated.assign(mirna=np.where(genes.isna(), repeated["mirna"], genes))
+
+
+def samples_of(matrix: Matrix, draft: Draft) -> "pd.Index[str]":
+    """Say how the matrix was read, and give the samples in which anything was measured."""
+    draft.notes += matrix.notes
+    draft.report("column", matrix.annotations, "not read as samples")
+    values = matrix.values
+    # Among logarithms with both signs, a sample of zeros is the calibrator.
+    empty = values.isna().all() if (values < 0).any(axis=None) else values.fillna(0).eq(0).all()
+    draft.report("sample", values.columns[empty], "left out (nothing measured)")
+    return values.columns[~empty]
 
 
 def measure(
-    matrix: Matrix, scale: str | None, resolver: Resolver, path: Path, draft: Draft
+    matrix: Matrix,
+    samples: Iterable[str],
+    scale: str | None,
+    references: Sequence[str],
+    resolver: Resolver,
+    path: Path,
+    draft: Draft,
 ) -> Measurements:
-    draft.report("column", matrix.annotations, "not read as samples")
-    rows = identify(matrix.values.index.tolist(), resolver, path, draft)
-    values = matrix.values.iloc[rows.index].rename_axis("written")
-    copies = values.reset_index(allow_duplicates=True).duplicated().to_numpy()
-    draft.report("row", values.index[copies], "left out (an exact repeat)")
+    """One row for each miRNA in these samples. `references` normalise Ct values."""
+    everything = matrix.values[list(samples)]
+    rows = identify(everything.index.tolist(), resolver, path, draft)
+    values = everything.iloc[rows.index]
+    if values.fillna(0).eq(0).all(axis=None):
+        raise InputError(f"{path} has no value but zeros for any human miRNA in these samples.")
+    scale = scales.choose(values, matrix, scale, path, draft)
+    if references and scale != "ct":
+        raise InputError(
+            Parameter("references"), f" is for raw Ct values, which {path} does not have."
+        )
+    if scale == "ct":
+        values = qpcr.detected(values) - qpcr.baseline(everything, values, references, draft)
+    if scale in ("ct", "dct"):
+        values, scale = -values, "log2"
+        draft.say("A lower Ct means more RNA, so −ΔCt is used as the log2 level.")
+
+    copies = _copies(values, scale)
+    draft.report("row", values.index[copies], "left out (a repeat of the same measurement)")
     rows, values = rows[~copies], values[~copies]
-
-    empty = values.fillna(0).eq(0).all()
-    draft.report("sample", values.columns[empty], "left out (nothing measured)")
-    values = values.loc[:, ~empty]
-    if values.empty:
-        raise InputError(f"{path} has no value but zeros for any human miRNA.")
-    scale = _scale(values, scale, path, draft)
-
     merged = "averaged" if scale == "log2" else "summed"
     shared = rows["name"].duplicated(keep=False).to_numpy()
     draft.report("row", values.index[shared], f"{merged} with other loci or probes of one miRNA")
@@ -91,63 +143,42 @@ def measure(
     if gaps := int(values.isna().sum().sum()):
         fate = f"with missing values ({gaps:,} in all)"
         draft.report("miRNA", values.index[values.isna().any(axis=1)], fate)
-    if scale == "counts" and len(values) < _FEW_ROWS:
+    if scale == "counts" and len(values) < scales.MANY_ROWS:
         draft.say(
             f"Sequencing depth is judged from only {counted(len(values), 'miRNA')}. "
-            "Give the whole matrix, or normalised values with --scale linear."
+            "Give the whole matrix, or normalised values with ",
+            Parameter("scale", "linear"),
+            ".",
         )
     about = rows.drop_duplicates("name").set_index("name").loc[values.index]
     return Measurements(values, about.rename_axis("name"), scale)
 
 
-def one_for_each(keys: pd.DataFrame, draft: Draft) -> "pd.Index[str]":
-    """Of samples with the same keys, the first by name, which in TCGA is the first vial."""
-    keys = keys.sort_index()
-    repeats = keys.duplicated() & keys.notna().all(axis=1)
-    draft.report("sample", keys.index[repeats], "left out (a patient's second sample)")
-    return keys.index[~repeats]
+def _name(written: str, found: Resolution, members: Sequence[Resolution]) -> str:
+    """A whole gene's id, or miRBase's name for a strand if the written one shows no arm."""
+    name, parts = _FLAG.sub("", tidy(written)), mirna.parse(written)
+    marked = _OWN_PRODUCT.search(fold(name))
+    if len(members) == 1 and found.node and not found.arm and not marked:
+        return found.node
+    matures = [member.mature for member in members]
+    is_plain = parts and (parts.arm or marked) and not mirna.mirgenedb_members(written)
+    if is_plain or not matures or not all(matures):
+        return name
+    return "/".join(dict.fromkeys(map(str, matures)))
 
 
-def _scale(values: pd.DataFrame, given: str | None, path: Path, draft: Draft) -> str:
-    cells = values.to_numpy()[values.notna().to_numpy()]
-    if given:
-        if given not in SCALES:
-            raise InputError(f"There is no scale {given!r}. Choose from: {', '.join(SCALES)}.")
-        if given != "log2" and cells.min() < 0:
-            raise InputError(f"{path} has negative values, so its scale is not {given}.")
-        return given
-    totals, ask = values.sum(), "Say which with --scale counts, linear or log2."
-    if np.median(cells) > 20 and cells.max() <= _MAX_CT and cells.min() > 5:
-        raise InputError(
-            f"{path} looks like qPCR Ct values, in which higher means less. Give −ΔCt instead or, "
-            "if these are log2 intensities, add --scale log2."
-        )
-    if cells.max() > _MAX_CT and cells.min() < 0:
-        raise InputError(
-            f"{path} has negative values, and others too large for logarithms. "
-            "Give log2 values, or add --scale log2 if they are."
-        )
-    # Relative quantities are small too, but positive, and near or below 1 in every row.
-    relative = cells.min() > 0 and (
-        values.quantile(0.25, axis=1).max() < 2 or np.median(cells) < 0.5
-    )
-    if cells.max() <= _MAX_LOG2 and (cells % 1).any() and not relative:
-        scale = "log2"
-    elif cells.max() <= _MAX_CT:
-        raise InputError(f"{path} has only small values, which may or may not be logs. {ask}")
-    elif not (cells % 1).any():
-        scale = "counts"
-    elif len(values) >= _FEW_ROWS and totals.max() > 3 * totals.min():
-        raise InputError(
-            f"{path} has fractions, as normalised values do, but its samples' totals differ "
-            f"{totals.max() / totals.min():.0f}-fold, as raw counts do. {ask}"
-        )
-    else:
-        scale = "linear"
-    meaning = {
-        "counts": "read counts",
-        "linear": "normalised, not logged",
-        "log2": "normalised log2",
-    }
-    draft.say(f"The values are taken as {meaning[scale]}; --scale says otherwise.")
-    return scale
+def _genes(member: Resolution) -> tuple[str, ...]:
+    """The gene of a resolved name, or the genes that all make the strand of one accession."""
+    if member.status is Status.RESOLVED:
+        return (str(member.node),)
+    return member.candidates if member.node is None else ()
+
+
+def _copies(values: pd.DataFrame, scale: str) -> np.typing.NDArray[np.bool_]:
+    """Which rows repeat an earlier one of the same name, as a row for each precursor does."""
+    exact = values.rename_axis("row").reset_index(allow_duplicates=True).duplicated().to_numpy()
+    if scale == "log2":
+        return exact
+    first = values.groupby(level=0).transform("first").to_numpy()
+    distance = np.nansum(np.abs(values.to_numpy() - first), axis=1)
+    return exact | (values.index.duplicated() & (distance < _SAME_READS * np.nansum(first, axis=1)))

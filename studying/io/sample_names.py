@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from mirlink.core.names.text import fold
@@ -10,7 +11,7 @@ from mirlink.core.names.text import fold
 PRIMARY = (1, 3, 9)
 """TCGA's sample types for a primary tumour: solid, in blood and in marrow."""
 NORMAL = 11
-"""Likewise for normal solid tissue."""
+"""TCGA's sample type for normal solid tissue."""
 
 _BARCODE = re.compile(r"(tcga-\w\w-\w{4})(?:-(\d\d)([a-z]?)(?:-.*)?)?")
 
@@ -22,6 +23,7 @@ class Barcode(NamedTuple):
 
 
 def barcode(name: str) -> Barcode | None:
+    """The parts of a TCGA barcode of any length, or None for any other name."""
     parts = _BARCODE.fullmatch(_loose(name))
     if not parts:
         return None
@@ -31,11 +33,16 @@ def barcode(name: str) -> Barcode | None:
 class Matcher:
     """Finds the samples of a matrix that a cell of another table means."""
 
-    def __init__(self, samples: Iterable[str], by_patient: bool = False) -> None:
+    def __init__(
+        self, samples: Sequence[str], aliases: Mapping[str, str], by_patient: bool = False
+    ) -> None:
         """`by_patient` lets any barcode of a patient mean all of that patient's samples."""
-        self._by_patient = by_patient
+        self.samples, self._by_patient = samples, by_patient
         self._filed: dict[str | Barcode, list[str]] = defaultdict(list)
-        for sample in samples:
+        self._by_alias: dict[str, list[str]] = defaultdict(list)
+        for sample, stems in zip(samples, _stems(samples), strict=True):
+            for alias in {*stems, _loose(aliases.get(sample, ""))} - {""}:
+                self._by_alias[alias].append(sample)
             keys: set[str | Barcode] = {_loose(sample)}
             if code := barcode(sample):
                 keys |= {code, code._replace(vial="")}
@@ -51,7 +58,31 @@ class Matcher:
         alike = self._filed.get(_loose(cell), [])
         if len(alike) > 1:  # As `CD4+` and `CD4-` are, which only their own spelling tells apart.
             return [sample for sample in alike if sample == cell]
-        return alike or (self._filed.get(code, []) if code else [])
+        if code:
+            return alike or self._filed.get(code, [])
+        by_alias = self._by_alias.get(_loose(cell), [])
+        return alike or (by_alias if len(by_alias) == 1 else [])
+
+
+def _stems(samples: Sequence[str]) -> list[set[str]]:
+    """Each name without the words that all start or end with, as `_trimmed.bam` or ` Ct`."""
+    words = [[word for word in _loose(sample).split("-") if word] for sample in samples]
+    start, end = _shared(words), _shared([each[::-1] for each in words])
+    stems = (
+        {
+            "-".join(each[first : len(each) - last])
+            for first in range(start + 1)
+            for last in range(end + 1)
+        }
+        for each in words
+    )
+    # A bare number would match a column of row numbers.
+    return [{stem for stem in each if re.search("[a-z]", stem)} for each in stems]
+
+
+def _shared(names: list[list[str]]) -> int:
+    """How many words all these names start with."""
+    return len([*takewhile(lambda words: len({*words}) == 1, zip(*names, strict=False))])
 
 
 def _loose(name: str) -> str:

@@ -14,7 +14,7 @@ STRATA = 10
 
 
 def over_representation(links: pd.DataFrame, listed: Set[str]) -> pd.DataFrame:
-    """`links` are distinct pairs of `mirna` and `term`. Their miRNAs are the background.
+    """Test each term. `links` are distinct pairs of `mirna` and `term`, and give the background.
 
     The result is by term, for those with an overlap; `fdr` counts the others as tests too.
     """
@@ -30,7 +30,7 @@ def over_representation(links: pd.DataFrame, listed: Set[str]) -> pd.DataFrame:
     table = table.join(_given_popularity(links, listed, table["overlap"]))
     table["fdr_matched"] = benjamini_hochberg(table["p_matched"])
     table["mirnas"] = members
-    return table[table["overlap"] > 0].sort_values("p", kind="stable")
+    return table[table["overlap"] > 0].sort_values(["p_matched", "p"], kind="stable")
 
 
 def _given_popularity(

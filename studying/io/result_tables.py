@@ -1,0 +1,74 @@
+"""Finished tables of differential expression, as limma, DESeq2 and edgeR write them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
+from mirlink.core.names.text import listing
+from mirlink.loaders.tables import body, frames, headings, name_lists, numbers
+from mirlink.loaders.tables.reader import Table
+from mirlink.studying.stats.fdr import benjamini_hochberg
+
+_HEADINGS = {
+    "log2fc": "(avg)?log2?(fc|foldchange|ratio)|l2?fc",
+    "p": "p|pval(ue)?",
+    "padj": "padj(ust(ed)?)?|adj(usted)?p(val(ue)?)?|pval(ue)?adj|fdr(pval(ue)?)?|q(val(ue)?)?",
+}
+
+
+@dataclass(frozen=True)
+class Results:
+    path: Path
+    frame: pd.DataFrame
+    """Every cell as text, by line."""
+    values: pd.DataFrame
+    """By line: `log2fc`, `p` and `padj`. Without adjusted p-values, `padj` is computed from `p`."""
+    columns: dict[str, str]
+    """The headings from which the `values` were read."""
+
+    def names(self, kind: str) -> "pd.Series[str]":
+        """Each row's name, of this node type: in the column headed so, or the first with words."""
+        if kind == "mirna":
+            return self.frame.iloc[:, name_lists.mirna_column(self.frame, self.path)]
+        titles = frames.headed(self.frame.columns, [headings.OF_TYPE[kind].pattern])
+        worded = [t for t, cells in self.frame.items() if not cells.map(numbers.is_number).any()]
+        return self.frame[[*titles, *worded, self.frame.columns[0]][:1]].iloc[:, 0]
+
+    def significant(
+        self, fdr: float, log2fc: float, change: str | None = None
+    ) -> "pd.Series[bool]":
+        """Which rows pass both cuts. `change` keeps only those that are `up`, or `down`."""
+        changes = self.values["log2fc"]
+        size = {"up": changes, "down": -changes}[change] if change else changes.abs()
+        return (self.values["padj"] < fdr) & (size > log2fc)
+
+
+def find(table: Table) -> Results | None:
+    """Read the table if it has a log2 fold change and a p-value."""
+    header = body.header_with(table, [_HEADINGS["log2fc"], f"{_HEADINGS['p']}|{_HEADINGS['padj']}"])
+    if not header:
+        return None
+    frame = frames.below(table, header)
+    found = {field: frames.headed(frame.columns, [heading]) for field, heading in _HEADINGS.items()}
+    if several := next((fitting for fitting in found.values() if len(fitting) > 1), None):
+        raise InputError(f"{table.path} has both {listing(several)}. Keep one of them.")
+    columns = {field: titles[0] for field, titles in found.items() if titles}
+    values = numbers.parse(frame[list(columns.values())], table.path)
+    values = values.set_axis(list(columns), axis="columns").reindex(columns=list(_HEADINGS))
+    chances = values[["p", "padj"]]
+    if (wrong := ((chances < 0) | (chances > 1)).any(axis="columns")).any():
+        raise InputError(f"{table.path}, line {wrong.idxmax()}: a p-value is not from 0 to 1.")
+    if "padj" not in columns:
+        values["padj"] = benjamini_hochberg(values["p"])
+    return Results(table.path, frame, values, columns)
+
+
+def require_cuts(log2fc: float, fdr: float) -> None:
+    """Refuse cuts by which no row, or every row, would be significant."""
+    if not (log2fc >= 0 and 0 < fdr <= 1):
+        raise InputError(
+            Parameter("log2fc"), " must be 0 or more, and ", Parameter("fdr"), " from 0 to 1."
+        )
