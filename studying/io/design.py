@@ -121,7 +121,7 @@ def contrast(
         if (size := (table["group"] == group).sum()) < MIN_GROUP:
             raise InputError(
                 f"The group {group!r} has {counted(size, 'sample')}, and a test needs {MIN_GROUP}."
-                + " A patient's replicates count as one." * into.duplicated().any()
+                + " A patient's replicates count as one." * (not into.is_unique)
             )
     into = into[into.isin(table.index)]
     factors = _pooled(factors.loc[into.index], into).loc[table.index]

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -12,50 +11,12 @@ import pytest
 from mirlink import studying
 from mirlink.core.errors import InputError, NotReadyError, UnknownNameError
 from mirlink.loaders.tables import name_lists, numbers
-from mirlink.studying import ExpressionOptions, SurvivalOptions, figures
+from mirlink.studying import figures
 from mirlink.studying.io import expression_files, tcga
-from mirlink.workspace import Workspace
 
 from support import cohorts
 from support.cohorts import LOGRANK_OF_MIR21, P_OF_MIR21, PAIRED, fates, row
-from support.workspaces import Command, settings_for
-
-
-@pytest.fixture(scope="module")
-def offline(data, tmp_path_factory):
-    """A workspace whose database is never started."""
-    opened = Workspace(settings_for(tmp_path_factory.mktemp("offline")))
-    yield opened
-    assert "database" not in vars(opened)
-
-
-@pytest.fixture
-def save(tmp_path):
-    return partial(cohorts.save, tmp_path)
-
-
-@pytest.fixture
-def compare(offline, save):
-    def run(matrix=None, groups=None, **options):
-        matrix = cohorts.intensities() if matrix is None else matrix
-        groups = cohorts.groups() if groups is None else groups
-        return studying.expression(
-            offline, save(matrix), save(groups), ExpressionOptions(**options)
-        )
-
-    return run
-
-
-@pytest.fixture
-def follow(offline, save):
-    def run(matrix=None, clinical=None, mirnas=("miR-21",), **options):
-        matrix = cohorts.intensities() if matrix is None else matrix
-        clinical = cohorts.clinical() if clinical is None else clinical
-        options = SurvivalOptions(mirnas, **options)
-        return studying.survival(offline, save(matrix), save(clinical), options)
-
-    return run
-
+from support.workspaces import Command
 
 # Files as people save them
 
@@ -283,10 +244,10 @@ def test_bad_comparisons_are_refused(compare, offline, save):
     values, groups = cohorts.intensities(), cohorts.groups()
     for cause, arguments in {
         "'normal' has 1 sample": {"groups": groups.head(7)},
-        "--case and --control": {"groups": groups.assign(group=list("AB") * 6)},
+        "`case=` and `control=`": {"groups": groups.assign(group=list("AB") * 6)},
         "two things of T-1": {"groups": groups.to_csv(index=False) + "T.1,normal\n"},
         "none of the matrix's samples": {"groups": "a,tumour\nb,normal\n"},
-        "--group-column": {"groups": pd.DataFrame({"id": cohorts.SAMPLES, "a": list("xy") * 6, "b": list("xyz") * 4})},
+        "`group_column=`": {"groups": pd.DataFrame({"id": cohorts.SAMPLES, "a": list("xy") * 6, "b": list("xyz") * 4})},
         "T-1 more than once": {"matrix": values.rename(columns={"T-2": "T-1"})},
         "Ct values": {"matrix": 38 - values},
         "may or may not be logs": {"matrix": values.round()},
@@ -297,7 +258,7 @@ def test_bad_comparisons_are_refused(compare, offline, save):
     }.items():  # fmt: skip
         with pytest.raises(InputError, match=cause):
             compare(**arguments)
-    with pytest.raises(InputError, match="--groups"):
+    with pytest.raises(InputError, match="`groups=`"):
         studying.expression(offline, save(values))
     swapped = compare(groups=groups.assign(group=["A"] * 6 + ["B"] * 6), control="a")
     assert row(swapped)["log2fc"] == pytest.approx(-3.041667)
@@ -310,7 +271,7 @@ def test_survival_on_awkward_cohorts(follow):
         "fewer than 3 patients": clinical.head(5),
         "no event": clinical.assign(event=0),
         "several samples of one patient": clinical.assign(patient=list("abcdef") * 2),
-        "--time and --event": clinical.rename(columns={"event": "censored"}),
+        "`time=` and `event=`": clinical.rename(columns={"event": "censored"}),
     }.items():
         with pytest.raises(InputError, match=cause):
             follow(clinical=table)
