@@ -1,4 +1,4 @@
-"""Lists of names, from a file or pasted."""
+"""Lists of names, from a file or pasted, without the titles and numbers that come with them."""
 
 import re
 from dataclasses import replace
@@ -10,21 +10,29 @@ import pandas as pd
 from mirlink.core.errors import InputError
 from mirlink.core.names import mirna
 from mirlink.core.names.text import fold, one_line
-from mirlink.loaders.tables import frames, headings, reader
-from mirlink.loaders.tables.body import TITLE_ROWS, is_comment
-from mirlink.loaders.tables.numbers import is_number
-from mirlink.loaders.tables.reader import MAX_NAME_LENGTH, Row
+from mirlink.core.schema import spelled
+from mirlink.loaders.tables import cells, headings, reader
+from mirlink.loaders.tables.body import Body, header_above, is_comment
+from mirlink.loaders.tables.numbers import is_missing, is_number
+from mirlink.loaders.tables.reader import MAX_NAME_LENGTH, Row, Table
 
 MAX_NAMES = 50_000
 
 _IN_WORDS = ("disease", "drug", "microbe")
+"""The types whose names may hold spaces and commas."""
+_TITLE_ROWS = 5
+"""Further down, a word like `phenotype` is a name rather than a heading."""
 _BULLET = re.compile(r"^(\d+[.)]|[-*•])\s+")
+_REMARK = re.compile(r"\s+\(.*?\)")
 _WRAPPING = "\"'“”‘’[] "
+_CAPTION = re.compile(r"(?i)((supplementary )?(table|figure|list)\b.*|.*:)")
+_PLAIN_WORD = re.compile(r"\W*(?!miR$|let$)[^\W\d][^\dA-Z]*|mi(cro)?RNAs?\W*")
+"""A word of a title: unlike a symbol, it has no digit, and no capital after its first letter."""
 
 
 @lru_cache(maxsize=2**16)
 def is_mirna(cell: str) -> bool:
-    """Whether it is shaped like a miRNA's name or accession, of any species."""
+    """Whether the cell is shaped like a miRNA's name or accession, of any species."""
     if len(cell) > MAX_NAME_LENGTH or not re.search(r"(?i)mi|let", cell):
         return False
     return bool(re.fullmatch(r"mi(mat)?\d{7}", fold(cell)) or mirna.parse(cell))
@@ -32,57 +40,48 @@ def is_mirna(cell: str) -> bool:
 
 def mirna_column(frame: pd.DataFrame, path: Path) -> int:
     """The position of the column with the most miRNA names, else of the one headed so."""
-    merits = [
+    scores = [
         (sum(map(is_mirna, column[:5000])), headings.fits(headings.OF_TYPE["mirna"], title))
         for title, column in zip(frame.columns[:20], frame.T.to_numpy(), strict=False)
     ]
-    if not any(max(merits)):
+    if not any(max(scores)):
         raise InputError(f"{path} has no column of miRNA names.")
-    return merits.index(max(merits))
+    return scores.index(max(scores))
 
 
 def read(path: Path, sheet: str | None = None, sheet_parameter: str = "sheet") -> list[str]:
-    """A file's names in order, with any repeats: its column of miRNAs, or else all its cells."""
-    table = reader.read(path, sheet, sheet_parameter=sheet_parameter)
-    if table.separator == " ":
-        table = replace(table, rows=[*map(_mended, table.rows)])
-    rows = [row for row in table.rows if not is_comment(row)]
-    first = next((row for row in rows if _mentions_mirna(row)), None)
-    above = [row for row in table.rows[:TITLE_ROWS] if first is None or row.line < first.line]
-    header = next((row for row in reversed(above) if headings.count(row)), None)
-    rows = [
-        row for row in rows if not header or (row.line > header.line and row.cells != header.cells)
-    ]
-    if first and not header:
-        # One word above the first name may be a misspelt name, and is kept to be reported.
-        rows = [row for row in rows if row.line >= first.line or _is_one_word(row)]
-    cells = [cell for row in rows for cell in row.cells if cell.strip()]
-    named_columns = header and len(header.cells) > 1
-    several = any(sum(map(is_mirna, row.cells)) > 1 for row in rows)
-    if table.separator == " " and not named_columns:
-        lines = (" ".join(row.cells) for row in rows)
-        return split("\n".join(lines))
-    if all(len(row.cells) == 1 for row in rows) or (several and not named_columns):
-        return split("\n".join(cell for cell in cells if not is_number(cell)))
-    frame = frames.below(reader.Table(path, [*filter(None, [header]), *rows]), header)
-    return split("\n".join(frame.iloc[:, mirna_column(frame, path)]))
+    """The miRNAs of a file, in order and with any repeats."""
+    return read_of("mirna", path, sheet, sheet_parameter)
 
 
 def split(text: str) -> list[str]:
-    """Names on lines, or between commas, semicolons, tabs or spaces. `miR 21` stays one name."""
+    """The miRNAs of a pasted text, in order and with any repeats."""
+    return split_of("mirna", text)
+
+
+def read_of(
+    kind: str, path: Path, sheet: str | None = None, sheet_parameter: str = "sheet"
+) -> list[str]:
+    """The names of one node type in a file: a table's column of them, or else all its cells."""
+    return _names(kind, reader.read(path, sheet, sheet_parameter=sheet_parameter))
+
+
+def split_of(kind: str, text: str) -> list[str]:
+    """The names of one node type in a pasted text, which may be columns of a spreadsheet."""
     if len(text) > MAX_NAMES * 100:
         raise _too_many()
-    names = []
-    for piece in re.split(r"[\r\n\t,;|]+", text):
-        name = _BULLET.sub("", one_line(piece)).strip(_WRAPPING)
-        words = [word.strip(_WRAPPING) for word in name.split()]
-        if len(words) > 1 and (sum(map(is_mirna, words)) > 1 or not is_mirna(name)):
-            found = [word for word in words if word != "and" and not is_number(word)]
-            names += found if any(map(is_mirna, words)) else [name]
-        elif name:
-            names.append(name)
-    if names and headings.is_heading(names[0]):
-        del names[0]
+    return _names(kind, reader.pasted(text))
+
+
+def _names(kind: str, table: Table) -> list[str]:
+    body = _body(kind, table)
+    if not body.rows:
+        return []
+    columns = _columns(kind, body)
+    # With no columns named, a comma or a space may be part of a name.
+    glue = table.separator if table.separator in (",", " ") else "\t"
+    lines = (glue.join(row.cells[c] for c in columns if c < len(row.cells)) for row in body.rows)
+    names = [name for line in lines for name in _split(kind, line)]
     if len(names) > MAX_NAMES:
         raise _too_many()
     if any(len(name) > MAX_NAME_LENGTH for name in names):
@@ -90,78 +89,116 @@ def split(text: str) -> list[str]:
     return names
 
 
-def read_of(kind: str, path: Path) -> list[str]:
-    """Names of any node type: the column that is headed so, else all but the columns of numbers."""
+def _body(kind: str, table: Table) -> Body:
+    """The rows of names, without a title, a header, comments or a total."""
+    if table.separator == " ":
+        table = replace(table, rows=[_mended(kind, row) for row in table.rows])
+    rows = [row for row in table.rows if not is_comment(row) and not cells.is_total(row.cell(0))]
+    if header := _header(kind, table, rows):
+        rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
+        return Body(table, Body.below(table, header).header if rows else None, rows)
+    first = next((row.line for row in rows if _has_names(kind, table, row)), 0)
+    # One word with a digit may be a misspelt name, and is kept to be reported.
+    kept = [r for r in rows if r.line >= first or re.fullmatch(r"\S*\d\S*", " ".join(r.cells))]
+    return Body(table, None, kept)
+
+
+def _header(kind: str, table: Table, rows: list[Row]) -> Row | None:
+    """A row above the names that has a known heading, or has words above a column of numbers."""
+
+    def is_data(row: Row) -> bool:
+        if kind == "mirna":
+            return _has_names(kind, table, row)
+        beside_number = {*map(is_number, filter(None, row.cells))} == {True, False}
+        return beside_number or row in rows[_TITLE_ROWS : _TITLE_ROWS + 1]
+
+    header = header_above(table, is_data)
+    if header is None or any(
+        headings.is_heading(cell) and not headings.is_also_a_name(cell) for cell in header.cells
+    ):
+        return header
+    below = [row for row in rows if row.line > header.line]
+    titled = [c for c in range(1, len(header.cells)) if not _is_value(header.cell(c))]
+    over_numbers = any(below and all(is_number(r.cell(c)) for r in below[:3]) for c in titled)
+    return header if over_numbers and table.separator != " " else None
+
+
+def _has_names(kind: str, table: Table, row: Row) -> bool:
+    """Whether the row is no title, such as `Changed in our patients` or `Targets of miR-21`."""
+
+    def is_names(text: str) -> bool:
+        words = _BULLET.sub("", _REMARK.sub("", text).strip()).split()
+        if kind == "mirna":
+            named = any(map(_is_whole_mirna, (text, *(word.strip(_WRAPPING) for word in words))))
+        else:
+            named = bool(words) and not _CAPTION.fullmatch(text)
+        plain = sum(bool(_PLAIN_WORD.fullmatch(word)) for word in words if word != "and")
+        return named and (kind in _IN_WORDS or len(words) == 1 or plain * 2 <= len(words))
+
+    return any(map(is_names, [" ".join(row.cells)] if table.separator == " " else row.cells))
+
+
+def _columns(kind: str, body: Body) -> list[int]:
+    """The one column of names in a table; in anything looser, all but those of numbers."""
+    columns, headed = list(range(body.width)), body.headed(headings.OF_TYPE[kind])
+    is_named = body.header is not None and len(body.header.cells) > 1
+    if not is_named and (len(body.rows) == 1 or len(body.filled) * 2 <= len(body.rows)):
+        return columns
     if kind == "mirna":
-        return read(path)
-    table = reader.read(path)
-    rows = [row for row in table.rows if not is_comment(row)]
-    if table.separator == " " and kind in _IN_WORDS:
-        rows = [Row(row.line, [" ".join(row.cells)]) for row in rows]
-    header = _header(kind, rows)
-    if header and len(header.cells) > 1:
-        frame = frames.below(table, header)
-        headed = [title for title in frame if headings.fits(headings.OF_TYPE[kind], str(title))]
-        if not headed:
-            raise InputError(f"{path.name} has several columns. Head the one of names {kind!r}.")
-        return [name for name in frame[headed[:1]].iloc[:, 0] if name]
-    rows = [row for row in rows if not header or row.line > header.line]
-    # With no columns named, a comma may be part of a name.
-    glue = "," if table.separator == "," else "\t"
-    return split_of(kind, "\n".join(map(glue.join, _without_numbers(rows))))
+        counts = [sum(map(is_mirna, body.values(column))) for column in columns]
+        is_grid = any(sum(map(is_mirna, row.cells)) > 1 for row in body.sample)
+        if (is_named and headed) or (any(counts) and not is_grid):
+            return [max(columns, key=lambda column: (counts[column], column in headed))]
+    elif is_named and headed:
+        return [min(headed, key=lambda column: body.mostly(column, is_number))]
+    # Scores or row numbers beside names would be taken for Entrez ids.
+    worded = [c for c in columns if body.values(c) and not body.mostly(c, _is_value)]
+    if kind not in ("mirna", *_IN_WORDS):  # A column with spaces describes the symbols.
+        worded = [c for c in worded if not body.mostly(c, lambda text: " " in text, 0.5)] or worded
+    if is_named and len(worded) > 1 and kind != "mirna":
+        raise InputError(
+            f"{body.table.path.name} has several columns. Head the one of names {spelled(kind)!r}."
+        )
+    return worded or [c for c in columns if body.mostly(c, str.isdigit, 1)]
 
 
-def split_of(kind: str, text: str) -> list[str]:
-    """Names of any node type. Those of diseases, drugs and microbes may hold commas and spaces."""
-    if kind == "mirna":
-        return split(text)
-    between = r"[\r\n\t;|]+" if kind in _IN_WORDS else r"[\s,;|]+"
-    lines = (_BULLET.sub("", line.strip()) for line in text.splitlines())
-    pieces = (
-        one_line(piece).strip(_WRAPPING) for line in lines for piece in re.split(between, line)
-    )
-    return [name for name in pieces if name]
+def _split(kind: str, line: str) -> list[str]:
+    """The names in a line. `miR 21` stays one name, and so does `Neoplasms, Germ Cell`."""
+    names = []
+    for piece in re.split(r"[\r\n\t;|]+" if kind in _IN_WORDS else r"[\r\n\t;|,]+", line):
+        name = _BULLET.sub("", one_line(piece)).strip(_WRAPPING)
+        if kind == "mirna" and is_mirna(bare := _REMARK.sub("", name)):
+            name = bare
+        words = [word.strip(_WRAPPING) for word in name.split()]
+        if kind == "mirna":
+            is_several = any(map(is_mirna, words)) and not _is_whole_mirna(name)
+        else:
+            is_several = kind not in _IN_WORDS
+        names += [word for word in words if word != "and"] if is_several else [name]
+    may_be_id = kind not in ("mirna", *_IN_WORDS)
+    return [n for n in names if n and (not _is_value(n) or (may_be_id and n.isdigit()))]
 
 
-def _mended(row: Row) -> Row:
-    """`miR 21` and `miRNA name` are one cell each, even where spaces separate."""
-    whole = " ".join(row.cells)
-    is_one = not _mentions_mirna(row) and (is_mirna(whole) or headings.is_heading(whole))
+def _is_value(cell: str) -> bool:
+    """Whether the cell is a measurement rather than a name."""
+    return is_number(cell) or is_missing(cell) or bool(cells.direction(cell))
+
+
+def _is_whole_mirna(text: str) -> bool:
+    """Whether the text is one miRNA's name. `miR 21` and `miR-21 5p` are; `miR-21 2` is not."""
+    first, *others = text.split() or [""]
+    if not others:
+        return is_mirna(first)
+    if is_mirna(first) and any(is_number(word) or is_mirna(word) for word in others):
+        return False
+    return bool((parts := mirna.parse(text)) and parts.stems)
+
+
+def _mended(kind: str, row: Row) -> Row:
+    """`miR 21`, `miRNA name` and `lung cancer` are one cell each, even where spaces separate."""
+    whole = _BULLET.sub("", " ".join(row.cells))
+    is_one = kind in _IN_WORDS or headings.is_heading(whole) or _is_whole_mirna(whole)
     return Row(row.line, [whole]) if is_one else row
-
-
-def _header(kind: str, rows: list[Row]) -> Row | None:
-    """A heading that is also a name, as `cancer` is, counts only at the top of several columns."""
-    for row in rows[:TITLE_ROWS]:
-        titles = [cell for cell in row.cells if headings.is_heading(cell)]
-        tops_columns = row is rows[0] and len(row.cells) > 1 and not row.cells[1].startswith(" ")
-        if not all(map(headings.is_also_a_name, titles)) or (
-            tops_columns and any(headings.fits(headings.OF_TYPE[kind], title) for title in titles)
-        ):
-            return row
-    return None
-
-
-def _without_numbers(rows: list[Row]) -> list[list[str]]:
-    """Scores or row numbers beside names would be taken for Entrez ids."""
-    columns = range(max((len(row.cells) for row in rows), default=0))
-    numeric = {
-        column
-        for column in columns
-        if len(rows) > 1
-        and is_number(rows[0].cell(column) or "0")  # R leaves its corner blank.
-        and all(is_number(row.cell(column)) for row in rows[1:])
-    }
-    dropped = numeric if len(numeric) < len(columns) else set()
-    return [[c for column, c in enumerate(row.cells) if column not in dropped] for row in rows]
-
-
-def _mentions_mirna(row: Row) -> bool:
-    return any(is_mirna(_BULLET.sub("", cell.strip())) for cell in row.cells)
-
-
-def _is_one_word(row: Row) -> bool:
-    return len(row.cells) == 1 and len(row.cells[0].split()) == 1
 
 
 def _too_many() -> InputError:

@@ -84,6 +84,14 @@ def read(
     return Table(path, _bounded(path, _text_rows(path, text, separator)), separator)
 
 
+def pasted(text: str) -> Table:
+    """Pasted text as a table, in which quotation marks mean nothing. It may have no rows."""
+    separator = "\t" if "\t" in text else _find_separator(text)
+    lines = enumerate((line.rstrip(f"{separator} ") for line in text.splitlines()), start=1)
+    rows = [Row(number, line.split(separator)) for number, line in lines if line.strip()]
+    return Table(Path("The list"), rows, separator)
+
+
 def _content(path: Path, content: bytes | None) -> bytes:
     try:
         if content is None:
