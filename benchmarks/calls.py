@@ -19,6 +19,7 @@ def time_python(home: Path, pairs: list[tuple[str, str]]) -> None:
             "Python: known links": lambda _, disease: base.known(disease),
             "Python: predict a disease": lambda _, disease: base.predict(disease),
             "Python: predict a miRNA": lambda mirna, _: base.predict(mirna),
+            "Python: evidence": base.evidence,
             "Python: metapaths": base.metapaths,
             "Python: paths": base.paths,
             "Python: explain": base.explain,

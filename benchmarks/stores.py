@@ -1,5 +1,6 @@
 """Loading, write-back and export, against the plain driver storing and reading the same."""
 
+from collections import defaultdict
 from itertools import count, cycle
 from statistics import median
 
@@ -10,7 +11,7 @@ import torch
 from timing import timed, versus
 from torch_geometric.data import HeteroData
 
-from mirlink.core.reports import Contribution
+from mirlink.core.reports import Contribution, Report
 from mirlink.core.schema import LABELS, MIRNA_DISEASE, RELATIONS
 from mirlink.cypher import evidence, predicted, store
 from mirlink.graph import export
@@ -66,9 +67,9 @@ def compare(workspace: Workspace, _: str) -> None:
 def _scores(contribution: Contribution, seed: int) -> pd.DataFrame:
     """A hundred for each disease. About four pairs in five are the same for another seed."""
     graph, random = contribution.graph(), np.random.default_rng(seed)
-    famous = graph.edges[MIRNA_DISEASE]["head"].value_counts().index[:125]
+    best_studied = graph.edges[MIRNA_DISEASE]["head"].value_counts().index[:125]
     tails = graph.nodes["disease"].index
-    heads = [random.choice(famous, 100, replace=False) for _ in tails]
+    heads = [random.choice(best_studied, 100, replace=False) for _ in tails]
     rows = pd.DataFrame({"head": np.concatenate(heads), "tail": tails.repeat(100)})
     rank = rows.groupby("tail").cumcount() + 1
     return rows.assign(
@@ -86,13 +87,15 @@ def _batched(driver: neo4j.Driver, rows: list, statement: str) -> None:
         driver.execute_query(f"UNWIND $rows AS row {statement}", rows=rows[start : start + _BATCH])
 
 
-def _merge_edges(driver: neo4j.Driver, relation, edge_type: str, rows: list) -> None:
+def _merge_edges(
+    driver: neo4j.Driver, relation, edge_type: str, rows: list, more: str = ""
+) -> None:
     _batched(
         driver,
         rows,
         f"""MATCH (head:{LABELS[relation.head]} {{id: row.head}})
         MATCH (tail:{LABELS[relation.tail]} {{id: row.tail}})
-        MERGE (head)-[edge:{edge_type}]->(tail) SET edge = row.properties""",
+        MERGE (head)-[edge:{edge_type}]->(tail) SET edge = row.properties {more}""",
     )
 
 
@@ -100,12 +103,28 @@ def _merge_graph(driver: neo4j.Driver, contribution: Contribution) -> None:
     for kind, nodes in contribution.nodes.items():
         rows = [{**node, "id": key, "listed_by": ["zou"]} for key, node in nodes.items()]
         _batched(driver, rows, f"MERGE (node:{LABELS[kind]} {{id: row.id}}) SET node = row")
-    for origin, pairs in contribution.reports.items():
+    for origin in contribution.reports:
+        relation, by_pair = origin.relation, defaultdict(list)
+        for entry in contribution.entries(origin):
+            by_pair[entry.pair].append(entry)
+        shared = {"source": origin.source, "release": origin.release, "tier": origin.tier}
         rows = [
-            {"head": head, "tail": tail, "properties": evidence.edge_properties(entries)}
-            for (head, tail), entries in pairs.items()
+            {
+                "head": head,
+                "tail": tail,
+                "properties": evidence.summarise(entries)._asdict(),
+                "reports": [shared | _said(entry.report) for entry in entries],
+            }
+            for (head, tail), entries in by_pair.items()
         ]
-        _merge_edges(driver, origin.relation, origin.relation.type, rows)
+        reports = (
+            "FOREACH (report IN row.reports | CREATE (head)-[r:REPORT]->(tail) SET r = report)"
+        )
+        _merge_edges(driver, relation, relation.type, rows, reports)
+
+
+def _said(report: Report) -> dict:
+    return {name: value for name, value in report._asdict().items() if value}
 
 
 def _merge_scores(driver: neo4j.Driver, scores: pd.DataFrame, run: str) -> None:

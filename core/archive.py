@@ -17,7 +17,7 @@ _MANIFEST = "manifest.json"
 
 @contextmanager
 def writing(path: Path, kind: formats.Kind, **facts: Any) -> Iterator[ZipFile]:
-    """A new file that only its owner can read, since it may hold unpublished edges."""
+    """Write a new archive that only its owner can read, since it may hold unpublished edges."""
     disk.require_new(path)
     made_at = datetime.now(UTC).isoformat(timespec="seconds")
     manifest = {"kind": kind, "format": formats.VERSIONS[kind], "made_at": made_at, **facts}
@@ -30,7 +30,7 @@ def writing(path: Path, kind: formats.Kind, **facts: Any) -> Iterator[ZipFile]:
 
 @contextmanager
 def reading(path: Path, kind: formats.Kind) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
-    """The archive, whose checksums hold, and its manifest."""
+    """Open an archive whose checksums hold, and read its manifest."""
     try:
         with ZipFile(path) as archive:
             held = _MANIFEST in archive.namelist()
