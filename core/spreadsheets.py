@@ -20,8 +20,11 @@ def write_csv(rows: pd.DataFrame, stream: TextIO) -> None:
     _with_cells(rows, _defused).to_csv(stream, index=False, header=header, lineterminator="\n")
 
 
-def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
-    """An xlsx file. It types each cell, so text needs no apostrophe."""
+def workbook(sheets: dict[str, pd.DataFrame], images: dict[str, bytes] | None = None) -> bytes:
+    """An xlsx file, with a sheet for each table and for each PNG image.
+
+    It types each cell, so text needs no apostrophe.
+    """
     if any(len(rows) >= _SHEET_ROWS for rows in sheets.values()):
         raise InputError(f"A sheet holds at most {_SHEET_ROWS:,} rows. Use CSV.")
     file = BytesIO()
@@ -33,6 +36,9 @@ def workbook(sheets: dict[str, pd.DataFrame]) -> bytes:
             _with_cells(rows, _flat).to_excel(book, sheet_name=sheet.name, index=False)
             sheet.freeze_panes(1, 0)
             sheet.autofit()
+        for title, image in (images or {}).items():
+            sheet = book.book.add_worksheet(title[:31])
+            sheet.insert_image(0, 0, f"{title}.png", {"image_data": BytesIO(image)})
     return file.getvalue()
 
 

@@ -47,11 +47,19 @@ def summarise(entries: Collection[Entry]) -> Summary:
 
 
 def reports(
-    transaction: Transaction, relation: Relation, heads: Ids = None, tails: Ids = None
+    transaction: Transaction,
+    relation: Relation,
+    heads: Ids = None,
+    tails: Ids = None,
+    signed: bool = False,
 ) -> pd.DataFrame:
-    """A row for each report, the latest first: `head`, `tail` and the report's properties."""
+    """A row for each report, the latest first: `head`, `tail` and the report's properties.
+
+    `signed` keeps to the reports that give a direction or an effect.
+    """
+    needed = "coalesce(edge.direction, edge.effect)" if signed else "edge.tier"
     table = transaction.table(
-        f"""{_matching(relation, "REPORT", heads, tails)} AND edge.tier IS NOT NULL
+        f"""{_matching(relation, "REPORT", heads, tails)} AND {needed} IS NOT NULL
         RETURN head.id AS head, tail.id AS tail,
                {", ".join(f"edge.{name} AS {name}" for name in _PROPERTIES)}
         ORDER BY tier, coalesce(year, 0) DESC, coalesce(pmid, 0) DESC, source, release, kind""",

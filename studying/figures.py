@@ -37,7 +37,7 @@ def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figur
     """From `name`, `log2fc`, `padj` and `change`, the most significant first."""
     rows = table[np.isfinite(table["log2fc"]) & table["padj"].notna()]
     rows = rows.assign(height=-np.log10(rows["padj"].clip(lower=1e-300)))
-    figure, axes = _canvas(6, 5, title)
+    figure, axes = canvas(6, 5, title)
     for change, colour in (("up", HIGH), ("down", LOW), ("uneven", "#555555"), ("none", GREY)):
         dots = rows[rows["change"] == change]
         if change == "uneven" and dots.empty:
@@ -60,7 +60,7 @@ def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figur
 
 def recovery(table: pd.DataFrame) -> Figure:
     """From each hidden miRNA's `rank` and `popularity_rank`."""
-    figure, axes = _canvas(6, 4, "Hidden miRNAs that a list holds")
+    figure, axes = canvas(6, 4, "Hidden miRNAs that a list holds")
     axes.ecdf(table["rank"], label="model", color=_MODEL)
     axes.ecdf(table["popularity_rank"], label="popularity", color=_POPULARITY, linestyle="--")
     axes.set(xscale="log", xlabel="length of the list", ylabel="share of the hidden miRNAs")
@@ -145,7 +145,7 @@ def survival_curves(cohort: pd.DataFrame, result: "pd.Series[Any]", unit: str) -
 
 def forest(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
     """From `name`, `hazard_ratio`, `ci_low`, `ci_high` and `fdr`."""
-    figure, axes = _canvas(6.6, 1.5 + 0.22 * len(table), title)
+    figure, axes = canvas(6.6, 1.5 + 0.22 * len(table), title)
     places = np.arange(len(table))
     colours = np.where(
         table["fdr"] < fdr, np.where(table["hazard_ratio"] > 1, HIGH, LOW), "#777777"
@@ -162,13 +162,13 @@ def forest(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
     axes.tick_params(which="minor", length=0)
     axes.set_xlim(1 / reach, reach)
     notes = [f"{_interval(row, '')}   FDR {row['fdr']:.2g}" for _, row in table.iterrows()]
-    _rows(axes, table["name"], notes)
+    label_rows(axes, table["name"], notes)
     return figure
 
 
 def gains(curves: pd.DataFrame, title: str, hits: str) -> Figure:
     """The number of `hits` in each length of list, from `agreement.gains`."""
-    figure, axes = _canvas(5.6, 4, title)
+    figure, axes = canvas(5.6, 4, title)
     axes.plot(curves["model"], color=_MODEL, linewidth=1.8, label="model", zorder=3, clip_on=False)
     axes.plot(
         curves["popularity"], color=_POPULARITY, linewidth=1.4, label="popularity", clip_on=False
@@ -184,7 +184,7 @@ def gains(curves: pd.DataFrame, title: str, hits: str) -> Figure:
 
 def enrichment(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
     """From `name`, `overlap`, `size`, `fdr` and `fdr_matched`."""
-    figure, axes = _canvas(7.2, 1.7 + 0.22 * len(table), title)
+    figure, axes = canvas(7.2, 1.7 + 0.22 * len(table), title)
     places = np.arange(len(table))
     plain, matched = (-np.log10(table[name].clip(lower=1e-300)) for name in ("fdr", "fdr_matched"))
     axes.hlines(places, matched, plain, GREY, linewidth=1)
@@ -196,7 +196,9 @@ def enrichment(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
     axes.axvline(-np.log10(fdr), **_GUIDE)
     axes.set_xlabel("−log₁₀ FDR")
     axes.set_xlim(left=-0.02 * axes.get_xlim()[1])
-    _rows(axes, table["name"], table["overlap"].astype(str) + " of " + table["size"].astype(str))
+    label_rows(
+        axes, table["name"], table["overlap"].astype(str) + " of " + table["size"].astype(str)
+    )
     _legend(figure, 2)
     return figure
 
@@ -214,7 +216,7 @@ def _interval(row: "pd.Series[Any]", label: str = "95% CI ") -> str:
     return f"{row['hazard_ratio']:.2f} ({label}{row['ci_low']:.2f}–{row['ci_high']:.2f})"
 
 
-def _canvas(width: float, height: float, title: str) -> tuple[Figure, Axes]:
+def canvas(width: float, height: float, title: str) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, height), layout="constrained")
     return figure, _style(figure.subplots(), title)
 
@@ -236,7 +238,7 @@ def _legend(figure: Figure, columns: int, markerscale: float = 1) -> None:
     )
 
 
-def _rows(axes: Axes, names: Iterable[str], notes: Iterable[str]) -> None:
+def label_rows(axes: Axes, names: Iterable[str], notes: Iterable[str]) -> None:
     """A name to the left of each row, and a note to its right."""
     labels = _each(names)
     axes.set_yticks(range(len(labels)), labels, fontsize=_SMALL)
