@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
 
 from mirlink.core.names.text import one_line
 from mirlink.core.reports import Direction, Tier
@@ -96,8 +98,19 @@ def _hmdd(claim: Claim, cells: Cells) -> Claim:
     )
 
 
-def _as_it_is(claim: Claim, cells: Cells) -> Claim:
-    return claim
+@cache
+def _mirexplorer_corrections() -> dict[str, str]:
+    lines = files(__package__).joinpath("mirexplorer_labels.tsv").read_text().splitlines()
+    return {label: meant for label, _, meant in (line.partition("\t") for line in lines[1:])}
+
+
+def _mirexplorer(claim: Claim, cells: Cells) -> Claim:
+    """Some of its ontology terms are false matches: `diabetic neuropathy` holds the papers on
+    nephropathy. docs/data.md tells how they were found."""
+    meant = _mirexplorer_corrections().get(claim.tail)
+    if meant == "":
+        return claim._replace(skip="a disease that is probably a false match in the source")
+    return claim._replace(tail_id=meant) if meant else claim
 
 
 def _mircancer(claim: Claim, cells: Cells) -> Claim:
@@ -193,14 +206,14 @@ HEADED = (
     HeadedFormat(
         "hmdd",
         MIRNA_DISEASE,
-        _as_it_is,
+        _mirexplorer,
         _MIREXPLORER | {"papers": "count", "pmid": "id"},
         in_order=True,
     ),
     HeadedFormat(
         "dbdemc",
         MIRNA_DISEASE,
-        _dbdemc,
+        lambda claim, cells: _dbdemc(_mirexplorer(claim, cells), cells),
         _MIREXPLORER | {"pmid": "id", "papers": "count"},
         in_order=True,
         tier="reported",

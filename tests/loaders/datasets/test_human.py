@@ -74,6 +74,19 @@ def test_hmdds_diseases_reach_an_id(reports, release):
     assert reports.loc["hmdd", release]["tail"].str.match(r"D\d|DOID:").mean() >= 0.95
 
 
+def test_the_later_table_loses_few_rows(parsed):
+    assert parsed.skipped["file"].str.endswith("Dataset_miRExplorer.xlsx").sum() < 0.03 * 24_589
+
+
+def test_the_later_table_agrees_with_timely_on_its_main_diseases(reports):
+    """Both were made from HMDD v4, by different people. A disease that is mislabelled fails."""
+    later = reports.loc["hmdd", "2019-2023"].groupby("tail")["head"].agg(set)
+    timely = reports.loc["timely"].groupby("tail")["head"].agg(set)
+    main = [term for term in later.index if len(later[term]) >= 100 and term in timely]
+    assert len(main) > 40
+    assert [term for term in main if len(later[term] & timely[term]) < len(later[term]) / 2] == []
+
+
 def test_hmdds_findings(reports):
     found = reports.loc["hmdd", "v3.2"]
     assert found["year"].between(2002, 2020).all()

@@ -253,6 +253,17 @@ def test_an_impossible_pmid_is_dropped_and_reported(parse):
     assert "330000001" in parsed.notices[0]
 
 
+def test_mirexplorers_false_matches_are_mended_or_skipped(parse):
+    parsed = parse(
+        "miRNA|DOID|disease|Count|ID",
+        "miR-21|DOID:9743|diabetic neuropathy|1|33000000",
+        "miR-21|DOID:0060844|Norrie disease|1|33000001",
+    )
+    _, pair, report = only_report(parsed)
+    assert (pair, report.tail_as_written) == (("hsa-mir-21", "D003928"), "diabetic neuropathy")
+    assert parsed.skipped["tail"].tolist() == ["Norrie disease"]
+
+
 @pytest.mark.parametrize("header", ["miRNA,disease,PMID", "miRNA,disease,DOID,ID,Count"])
 def test_a_users_own_table_is_no_providers(tmp_path, header):
     (tmp_path / "own.csv").write_text(f"{header}\nmiR-21,asthma,1\n")
