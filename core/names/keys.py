@@ -1,6 +1,7 @@
 """The keys under which a name is filed and looked up, from the strictest to the loosest."""
 
 import re
+from functools import lru_cache
 
 from mirlink.core.names.text import fold
 
@@ -51,8 +52,12 @@ _ACCESSION = re.compile(
     r"(?:9606\.)?((?:[nx][mrp]_|ens[gtp]|nonhsa[gt])\d+)(?:\.\d+)?"
     r"|(?:entrez|ncbigene|geneid|drugbank): ?(\w+)"
 )
+_DISEASE_ID = re.compile(
+    r"(?:me?sh[:_ ] ?)?(d\d{6,9}|c\d{6}|c000\d{6})|(?:do:)?(doid|mondo|omim)[:_ ] ?(\d+)"
+)
 
 
+@lru_cache(maxsize=200_000)
 def keys(kind: str, name: str) -> tuple[str, ...]:
     folded = fold(name)
     if kind == "disease":
@@ -63,8 +68,8 @@ def keys(kind: str, name: str) -> tuple[str, ...]:
 
 
 def _disease_keys(folded: str) -> tuple[str, ...]:
-    if accession := re.fullmatch(r"(?:me?sh[:_ ] ?)?(d\d{6,9})|doid[:_ ] ?(\d+)", folded):
-        return (accession[1] or f"doid:{accession[2]}",)
+    if accession := _DISEASE_ID.fullmatch(folded):
+        return (accession[1] or f"{accession[2]}:{accession[3]}",)
     text = _BRITISH.sub(lambda match: _AMERICAN[match[0]], re.sub(r"'s\b", "", folded))
     text = re.sub(r"\b(non|pre|post)[- ]", r"\1", text)
     words = [_ROMAN.get(w, _singular(w)) for w in re.findall(r"[^\W_]+|\+", text)]

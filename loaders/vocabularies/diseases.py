@@ -1,7 +1,7 @@
 """Diseases by MeSH descriptor, else by Disease Ontology term.
 
-The tiers, best first: MeSH's names, mirlink's own synonyms, the ontology's names, its synonyms,
-and HMDD's mapping.
+The tiers, best first: the nodes' names, mirlink's own synonyms, the ontology's names and synonyms
+of 2015, HMDD's mapping, the ontology's current names, MONDO's labels, and MEDIC's synonyms.
 """
 
 import re
@@ -14,20 +14,10 @@ import pandas as pd
 from mirlink.core.names.keys import keys
 from mirlink.core.names.vocabulary import Entry, Vocabulary
 from mirlink.loaders.downloads import DataFiles
-from mirlink.loaders.vocabularies import ontology
+from mirlink.loaders.vocabularies import mesh, ontology
 
 _OWN, _ONTOLOGY_NAME, _ONTOLOGY_SYNONYM, _HMDD = 1, 2, 3, 4
-
-# The MeSH table lacks mental disorders. The ontology supplies most of their ids, but not these.
-_MORE_DESCRIPTORS = {
-    "D000067877": "Autism Spectrum Disorder",
-    "D001289": "Attention Deficit Disorder with Hyperactivity",
-    "D001523": "Mental Disorders",
-    "D003865": "Depressive Disorder, Major",
-    "D003866": "Depressive Disorder",
-    "D011618": "Psychotic Disorders",
-    "D060825": "Cognitive Dysfunction",
-}
+_LATER, _MONDO_BY_ONTOLOGY, _MONDO_BY_MESH, _MEDIC = 5, 6, 7, 8
 
 # HMDD or the ontology files each of these under another disease or a narrower one.
 _MISFILED = {
@@ -35,6 +25,7 @@ _MISFILED = {
     for name in (
         "Carcinoma, Skin",
         "Carcinoma, Supraglottic",
+        "Cerebellar Degeneration",
         "Endometrial Adenocarcinoma",
         "Glomerulosclerosis",
         "Hemoglobin Diseases",
@@ -51,43 +42,56 @@ _MISFILED = {
 
 
 def build(data: DataFiles) -> Vocabulary:
-    mesh = pd.read_csv(data.path("diseases/mesh_diseases.tsv"), sep="\t", index_col="ID").fillna("")
-    names = mesh["Disease Name"].to_dict() | _MORE_DESCRIPTORS
-    descriptions = mesh["MeSH Scope Note"].str.strip().to_dict()
-    own = list(_own_entries({name: str(descriptor) for descriptor, name in names.items()}))
-    by_mesh = Vocabulary.build("disease", pd.DataFrame({"name": names}), own)
+    descriptors, terms = mesh.read(data), ontology.read(data)
+    names, definitions = dict(descriptors.names), dict(descriptors.definitions)
+    parents = defaultdict(set, descriptors.parents)
+    entries = list(_own_entries({name: descriptor for descriptor, name in names.items()}))
+    by_mesh = _indexed(names, entries)
+    entries += _hmdd_entries(data, by_mesh)
 
-    terms = ontology.read(data)
-    same = _equivalents(terms, by_mesh)
-    parents = defaultdict(set)
-    tree = pd.read_csv(data.path("diseases/mesh_tree.tsv"), sep="\t")
-    for first, second, first_place, second_place in tree.itertuples(index=False):
-        child, parent = (first, second) if len(first_place) > len(second_place) else (second, first)
-        parents[child].add(parent)
+    def add(same: dict[str, str]) -> None:
+        for term in (term for term in terms if term.id in same):
+            names.setdefault(same[term.id], term.name)
+            definitions.setdefault(same[term.id], term.definition)
+            entries.extend(_ontology_entries(term, same[term.id]))
 
-    entries = [*own, *_hmdd_entries(data, by_mesh)]
-    for term in terms.values():
-        target = same[term.id]
-        names.setdefault(target, term.name)
-        descriptions.setdefault(target, term.definition)
-        entries += _ontology_entries(term, target)
-        if target not in mesh.index:
-            parents[target].update(same[parent] for parent in term.parents if parent in same)
+    # The terms of 2015 come first, so that a later term never takes an id's place in stored edges.
+    add(same := _equivalents([term for term in terms if term.name_in_2015], by_mesh))
+    # A synonym of 2015 that has since become a term of its own was not the same disease.
+    by_name = _indexed(names, [entry for entry in entries if entry[2] != _ONTOLOGY_SYNONYM])
+    add(later := _later_equivalents(terms, same, by_name, data))
+    same |= later
+    for term in terms:
+        # An id follows its current name: DOID:784 was kidney failure, and is now kidney disease.
+        if same[term.id] in descriptors.names and len(found := by_mesh.match(term.name)) == 1:
+            same[term.id] = found[0]
+            entries.append((term.id, found[0], _OWN))
+    for term in terms:
+        if same[term.id] not in descriptors.names:
+            parents[same[term.id]].update(same[parent] for parent in term.parents if parent in same)
 
-    table = pd.DataFrame({"name": names, "description": descriptions}).fillna("")
+    known = _indexed(names, entries)
+    for subtype, parent in own_subtypes():
+        for child in known.match(subtype):
+            parents[child].update(known.match(parent))
+    entries += _entry_terms(descriptors, known)
+    entries += _mondo_entries(data, known)
+    table = pd.DataFrame({"name": names, "description": definitions}).fillna("")
     table["parents"] = [sorted(parents[term] - {term}) for term in table.index]
     vocabulary = Vocabulary.build("disease", table, entries)
-    synonyms = defaultdict(set)
-    for name, target, _ in entries:
-        if vocabulary.match(name) == [target] and name.lower() != names[target].lower():
-            synonyms[target].add(name)
-    table["synonyms"] = [sorted(synonyms[term]) for term in table.index]
+    synonyms = _synonyms(vocabulary, entries)
+    table["synonyms"] = [synonyms.get(term, []) for term in table.index]
+    keys.cache_clear()
     return Vocabulary("disease", table, vocabulary.index)
 
 
 def own_subtypes() -> list[tuple[str, str]]:
-    """Names that no vocabulary has, each with a disease that it is a kind of."""
+    """Subtypes that the vocabularies lack, or do not file under this parent, with the parent."""
     return _listed("disease_subtypes.tsv")
+
+
+def _indexed(names: dict[str, str], entries: list[Entry]) -> Vocabulary:
+    return Vocabulary.build("disease", pd.DataFrame({"name": names}), entries)
 
 
 def _own_entries(descriptors: dict[str, str]) -> Iterator[Entry]:
@@ -101,34 +105,56 @@ def _listed(table: str) -> list[tuple[str, str]]:
     return [(name, disease) for disease, names in rows for name in names.split("; ")]
 
 
-def _equivalents(terms: dict[str, ontology.Term], by_mesh: Vocabulary) -> dict[str, str]:
+def _equivalents(terms: list[ontology.Term], by_mesh: Vocabulary) -> dict[str, str]:
     """The id of each ontology term's node: a descriptor that means the same, else its own id.
 
     The ontology often refers a subtype to a broader descriptor. So a reference counts only if no
-    term bears the descriptor's own name, and either a synonym confirms it or it has no rival.
+    term bears the descriptor's own name, and either a synonym confirms it or no other term has it.
     """
     named = {
-        term.id: found[0] for term in terms.values() if len(found := by_mesh.match(term.name)) == 1
+        term.id: found[0]
+        for term in terms
+        if len(found := by_mesh.match(term.name_in_2015) or by_mesh.match(term.name)) == 1
+        and not _misfiled(term.name)
     }
-    taken = set(named.values())
-    claims = Counter(descriptor for term in terms.values() for descriptor in term.descriptors)
+    taken = {descriptor for term in terms for descriptor in by_mesh.match(term.name_in_2015)}
+    claims = Counter(descriptor for term in terms for descriptor in term.descriptors)
 
     def equivalent(term: ontology.Term) -> str:
         free = [d for d in term.descriptors if d not in taken and not _misfiled(term.name)]
-        aliased = {descriptor for name in term.synonyms for descriptor in by_mesh.match(name)}
-        unrivalled = [d for d in free if claims[d] == 1 and len(term.descriptors) == 1]
-        fitting = [descriptor for descriptor in free if descriptor in aliased] or unrivalled
+        aliased = {d for name in term.synonyms if free for d in by_mesh.match(name)}
+        unshared = [d for d in free if claims[d] == 1 and len(term.descriptors) == 1]
+        fitting = [descriptor for descriptor in free if descriptor in aliased] or unshared
         return fitting[0] if len(fitting) == 1 else term.id
 
-    return {term.id: named.get(term.id) or equivalent(term) for term in terms.values()}
+    return {term.id: named.get(term.id) or equivalent(term) for term in terms}
+
+
+def _later_equivalents(
+    terms: list[ontology.Term], same: dict[str, str], by_name: Vocabulary, data: DataFiles
+) -> dict[str, str]:
+    """The id of the node of each term that is not in `same`.
+
+    It is the node that has the term's name, else a descriptor that no other term stands for and on
+    which the ontology and MONDO agree, else the term's own.
+    """
+    in_mesh = {key: descriptor for key, _, descriptor in ontology.mondo(data, "mesh")}
+    exact = {term: in_mesh.get(key) for key, _, term in ontology.mondo(data, "doid")}
+    later = [term for term in terms if term.id not in same]
+    named = {term.id: found[0] for term in later if len(found := by_name.match(term.name)) == 1}
+    free = by_name.names.keys() - {*same.values(), *named.values()}
+    agreed = {t.id: d for t in later for d in t.descriptors if d == exact.get(t.id) and d in free}
+    return {term.id: term.id for term in later} | agreed | named
 
 
 def _ontology_entries(term: ontology.Term, target: str) -> Iterator[Entry]:
-    yield from ((name, target, _ONTOLOGY_NAME) for name in (term.id, *term.former_ids, term.name))
+    for name in (term.id, *term.former_ids, term.name_in_2015):
+        yield name, target, _ONTOLOGY_NAME
+    yield term.name, target, _LATER
     for written in term.synonyms:
         name = re.sub(r",? NOS\b| \((disorder|morphologic abnormality|finding)\)", "", written)
         abbreviation = len(name) <= 5 and " " not in name and not name.islower()
-        numbered_apart = re.findall(r"\d+", name) not in ([], re.findall(r"\d+", term.name))
+        numbered_apart = re.findall(r"\d+", name) not in ([], re.findall(r"\d+", term.name_in_2015))
         if not (abbreviation or numbered_apart or _misfiled(name) or "[" in name):
             yield name, target, _ONTOLOGY_SYNONYM
 
@@ -140,6 +166,50 @@ def _hmdd_entries(data: DataFiles, by_mesh: Vocabulary) -> Iterator[Entry]:
             yield from (
                 (name.strip(), descriptor, _HMDD) for descriptor in by_mesh.match(mesh_name)
             )
+
+
+def _entry_terms(descriptors: mesh.Mesh, known: Vocabulary) -> Iterator[Entry]:
+    """MEDIC's names for the diseases that have a node, and its ids where they are not the node's.
+
+    Names in capitals are OMIM's abbreviations and gene symbols, and are left out. So are numbered
+    subtypes under a general name, and the general names that OMIM gives to a first subtype.
+    """
+    for key, (name, *synonyms) in descriptors.entry_terms.items():
+        found = known.match(key) or known.match(name)
+        if len(found) != 1:
+            continue
+        yield key, found[0], _MEDIC
+        fitting = [_numbers(name), []] if key in descriptors.names else [_numbers(name)]
+        for text in (name, *synonyms):
+            if not (text.isupper() or _misfiled(text)) and _numbers(text) in fitting:
+                yield text, found[0], _MEDIC
+
+
+def _mondo_entries(data: DataFiles, known: Vocabulary) -> Iterator[Entry]:
+    """MONDO's ids and labels. Its matches in the ontology have fewer errors than those in MeSH."""
+    for other, tier in (("doid", _MONDO_BY_ONTOLOGY), ("mesh", _MONDO_BY_MESH)):
+        for key, label, match in ontology.mondo(data, other):
+            for target in known.match(match):
+                yield key, target, tier
+                if not (label.startswith("obsolete") or _misfiled(label)):
+                    yield label, target, tier
+
+
+def _synonyms(vocabulary: Vocabulary, entries: list[Entry]) -> dict[str, list[str]]:
+    """The names that lead to each term, without those that only reorder or inflect another."""
+    seen = {keys("disease", name)[:2][-1] for name in vocabulary.names.values()}
+    synonyms = defaultdict(list)
+    for name, target, _ in sorted(entries, key=lambda entry: (entry[2], "," in entry[0])):
+        *_, key = filed = keys("disease", name)[:2]
+        shown = len(filed) > 1 or name.startswith("DOID")
+        if shown and key not in seen and name and vocabulary.match(name) == [target]:
+            seen.add(key)
+            synonyms[target].append(name)
+    return {term: sorted(names) for term, names in synonyms.items()}
+
+
+def _numbers(name: str) -> list[str]:
+    return re.findall(r"\d+", keys("disease", name)[-1])
 
 
 def _misfiled(name: str) -> bool:
