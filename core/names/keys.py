@@ -49,7 +49,7 @@ _SAME_IN_MESH = {
     "hepatic": "liver",
 }
 _ACCESSION = re.compile(
-    r"(?:9606\.)?((?:[nx][mrp]_|ens[gtp]|nonhsa[gt])\d+)(?:\.\d+)?"
+    r"(?:9606\.)?((?:[nx][mrp]_|ens[gtp]|nonhsa[gt])\d+)(?:\.\d+)?(?:_par_y)?"
     r"|(?:entrez|ncbigene|geneid|drugbank): ?(\w+)"
 )
 _DISEASE_ID = re.compile(
@@ -57,7 +57,14 @@ _DISEASE_ID = re.compile(
 )
 
 
-@lru_cache(maxsize=200_000)
+def gene_spellings(folded: str) -> list[str]:
+    """What a gene's name may stand for if no table has it as written, as IL6 does for `IL-6`."""
+    bare = re.sub(r"^(lnc|linc)rna[- ]", "", folded)
+    joined = re.sub(r"(?<=[a-z])[- ](?=\d)|[- ](?=alpha|beta|gamma|delta)", "", bare)
+    lettered = re.sub(r"(?<=..)(alpha|beta|gamma|delta)", lambda greek: greek[0][0], joined)
+    return [bare, joined, lettered, bare.replace("-", " "), *re.findall(r"(?<=\|)\w+$", bare)]
+
+
 def keys(kind: str, name: str) -> tuple[str, ...]:
     folded = fold(name)
     if kind == "disease":
@@ -67,6 +74,7 @@ def keys(kind: str, name: str) -> tuple[str, ...]:
     return (folded,)
 
 
+@lru_cache(maxsize=150_000)
 def _disease_keys(folded: str) -> tuple[str, ...]:
     if accession := _DISEASE_ID.fullmatch(folded):
         return (accession[1] or f"{accession[2]}:{accession[3]}",)

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 
 from mirlink.core.names import mirna
+from mirlink.core.names.keys import gene_spellings
 from mirlink.core.names.mirna import Member
 from mirlink.core.names.strands import Strands
 from mirlink.core.names.text import fold, tidy
@@ -26,7 +27,7 @@ _DATE = re.compile(
 )
 _ABBREVIATED = re.compile(r"(?P<name>.+?) ?\((?P<short>[\w-]{2,8})\)")
 _UNMAPPED_ID = re.compile(r"ensg\d{11}(\.\d+)?|[opq]\d[a-z\d]{3}\d")
-"""Ensembl genes and UniProt, which the name tables lack."""
+"""UniProt ids, and the Ensembl genes that have no symbol or are newer than the tables."""
 _WRITTEN_AS_MATURE = re.compile(r"(?!hp_|pr[ei]-).*(miR|let)")
 """miRBase writes a hairpin `mir` and a mature strand `miR`."""
 _LATER_MIRGENEDB = "a MirGeneDB name of another release than 2.0"
@@ -67,9 +68,21 @@ class Resolver:
         overrides: Mapping[tuple[str, str], str] | None = None,
     ) -> None:
         """`overrides` holds the user's own mapping, from a type and a name to what it means."""
-        self.vocabulary = cache(vocabulary)
+        self._vocabulary = cache(vocabulary)
         self.resolve = lru_cache(_REMEMBERED)(self._resolve)
         self._overrides = {(kind, fold(name)): to for (kind, name), to in (overrides or {}).items()}
+
+    def vocabulary(self, kind: str) -> Vocabulary:
+        """The vocabulary of a node type. mRNAs, proteins and lncRNAs share that of all genes."""
+        return self._vocabulary("gene" if kind in GENE_TYPES else kind)
+
+    def gene_type(self, name: str, kind: str = "mrna") -> str | None:
+        """What a gene really is, whichever of the `GENE_TYPES` a source calls it.
+
+        The answer is `mrna` if it codes for a protein, `lncrna` for a long non-coding RNA or a
+        pseudogene, `other` for a small RNA, and None if the tables do not say.
+        """
+        return self._gene_types.get(self.resolve(kind, name).node or "") or None
 
     def overrides(self, kind: str, name: str) -> bool:
         return (kind, fold(name)) in self._overrides
@@ -152,6 +165,11 @@ class Resolver:
     def _strands(self) -> Strands:
         return Strands(self.vocabulary("mature"))
 
+    @cached_property
+    def _gene_types(self) -> dict[str, str]:
+        types = self.vocabulary("mrna").terms["gene_type"]
+        return dict(zip(types.index.tolist(), types.tolist(), strict=True))
+
     def _meant(self, kind: str, name: str) -> str:
         return self._overrides.get((kind, fold(name)), name)
 
@@ -164,7 +182,10 @@ class Resolver:
         if fault := flaw(name):
             return _no_node(fault)
         folded = fold(name)
-        if ids := self.vocabulary(kind).match(folded) or self._with_abbreviation(kind, folded):
+        ids = (
+            self._genes(kind, folded) if kind in GENE_TYPES else self.vocabulary(kind).match(folded)
+        )
+        if ids := ids or self._with_abbreviation(kind, folded):
             return _outcome(ids)
         if re.match(r"(mmu|rno)[_-]circ|ens(mus|rno)[gtp]\d|nonmmu[gt]\d", folded):
             return _no_node("not human")
@@ -178,6 +199,18 @@ class Resolver:
                 re.sub(r"^((?:[NX][MR]_|ENS.|NONHSA.)\d+)\.\d+$", r"\1", folded.upper())
             )
         return _own_node(folded)
+
+    def _genes(self, kind: str, folded: str) -> list[str]:
+        """An alias of several genes means those of the type that is asked for, if there are any."""
+        match, wanted = self.vocabulary(kind).match, "lncrna" if kind == "lncrna" else "mrna"
+        if ids := match(folded):
+            return [
+                gene for gene in ids if len(ids) > 1 and self._gene_types[gene] == wanted
+            ] or ids
+        ids = next(filter(None, map(match, gene_spellings(folded))), [])
+        # lncRNA-p21 is not p21.
+        wanted = "lncrna" if "ncrna" in folded else wanted
+        return [gene for gene in ids if self._gene_types[gene] == wanted]
 
     def _with_abbreviation(self, kind: str, folded: str) -> list[str]:
         """`hepatocellular carcinoma (HCC)` counts only if the bracket says nothing new."""
@@ -197,7 +230,7 @@ class Resolver:
         if genes := self.vocabulary("mirna").match(accession):
             return self._with_strand(_outcome(genes), Member(accession))
         if stems := self.vocabulary("withdrawn").match(accession):
-            return self._gene(stems[0])
+            return self._mirna_gene(stems[0])
         return _no_node("not a current human miRBase accession")
 
     def _mirgenedb_gene(self, member: Member) -> Resolution:
@@ -209,12 +242,12 @@ class Resolver:
         return _no_node(_LATER_MIRGENEDB)
 
     def _member(self, member: Member, as_mature: bool) -> Resolution:
-        found = self._gene(member.stem)
+        found = self._mirna_gene(member.stem)
         if as_mature and len(strands := self._strands.named(member)) == 1:
             found = _outcome([strands[0].mirna])  # `hsa-miR-146` was today's miR-146a-5p.
         return self._with_strand(found, member) if member.arm or member.star or as_mature else found
 
-    def _gene(self, stem: str) -> Resolution:
+    def _mirna_gene(self, stem: str) -> Resolution:
         genes = self.vocabulary("mirna").match(stem)
         if len(genes) > 1 and stem[-1].isdigit():
             return Resolution(Status.AMBIGUOUS, stem, tuple(genes), "a family of miRNAs")

@@ -28,6 +28,8 @@ def tidy(name: str) -> str:
 
 def fold(name: str) -> str:
     """The name without regard to case or accents."""
+    if name.isascii() and name.isprintable() and "  " not in name:
+        return name.strip().lower()  # The same result, several times faster.
     folded = tidy(name).casefold()
     if folded.isascii():
         return folded

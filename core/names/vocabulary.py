@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 from typing import Any, Self
 
 import pandas as pd
@@ -29,21 +30,17 @@ class Vocabulary:
     @classmethod
     def build(cls, kind: str, terms: pd.DataFrame, entries: Iterable[Entry]) -> Self:
         """A vocabulary in which ids and names are tier 0, beside the other entries."""
-        names = zip(terms["name"], terms.index, strict=True)
-        own = [(text, term, 0) for name, term in names for text in (term, name)]
-        index = pd.DataFrame(
-            [
-                (key, term, tier)
-                for name, term, tier in (*own, *entries)
-                for key in keys(kind, name)
-            ],
-            columns=["key", "id", "tier"],
-        ).astype({"key": "str", "id": "str", "tier": "int8"})
-        index = index[index["id"].isin(terms.index) & ~index["key"].isin(["", "~", "≈"])]
-        best = index[index["tier"] == index.groupby("key")["tier"].transform("min")]
-        return cls(
-            kind, terms, best.drop_duplicates().sort_values(["key", "id"], ignore_index=True)
-        )
+        names = dict(zip(terms.index.tolist(), terms["name"].tolist(), strict=True))
+        own = [(text, term, 0) for term, name in names.items() for text in {term, name}]
+        best: dict[str, int] = {}
+        filed = set()
+        for name, term, tier in sorted((*own, *entries), key=itemgetter(2)):
+            for key in keys(kind, name) if term in names else ():
+                if best.setdefault(key, tier) == tier and key not in ("", "~", "≈"):
+                    filed.add((key, term, tier))
+        index = pd.DataFrame(list(filed), columns=["key", "id", "tier"])
+        index = index.astype({"key": "str", "id": "str", "tier": "int8"})
+        return cls(kind, terms, index.sort_values(["key", "id"], ignore_index=True))
 
     @classmethod
     def of_terms(cls, kind: str, terms: pd.DataFrame) -> Self:
@@ -70,8 +67,8 @@ class Vocabulary:
             fold(name), spellings, scorer=fuzz.token_sort_ratio, score_cutoff=_NEAR, limit=limit * 4
         )
         closest: dict[str, float] = {}
-        for _, likeness, position in hits:
-            closest.setdefault(ids[position], likeness)
+        for _, similarity, position in hits:
+            closest.setdefault(ids[position], similarity)
         return dict(islice(closest.items(), limit))
 
     def containing(self, text: str, limit: int) -> list[str]:
@@ -100,7 +97,7 @@ class Vocabulary:
 
     @cached_property
     def _values(self) -> dict[str, list[Any]]:
-        columns = self.terms.columns.difference(["parents"])
+        columns = self.terms.columns.difference(["parents", "gene_type"])
         values = {column: self.terms[column].tolist() for column in columns}
         return values | {"synonyms": [list(names) for names in values["synonyms"]]}
 

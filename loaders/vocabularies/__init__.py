@@ -1,7 +1,7 @@
 """The public vocabularies that names are resolved against, compiled once into the cache."""
 
+import gc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -10,7 +10,7 @@ from mirlink.core.names.resolver import Resolver
 from mirlink.core.names.vocabulary import Vocabulary
 from mirlink.loaders import derived
 from mirlink.loaders.downloads import DataFiles
-from mirlink.loaders.vocabularies import diseases, mirnas, molecules
+from mirlink.loaders.vocabularies import diseases, drugs, genes, mirnas
 
 CODE = ("mirlink.core.names", __name__)
 """The packages that decide what a name means, on which a cached table of resolved names depends."""
@@ -20,21 +20,22 @@ _BUILDERS: dict[str, Callable[[DataFiles], Vocabulary]] = {
     "mature": mirnas.matures,
     "withdrawn": mirnas.withdrawn,
     "disease": diseases.build,
-    "mrna": molecules.genes,
-    "lncrna": molecules.lncrnas,
-    "drug": molecules.drugs,
+    "gene": genes.build,
+    "drug": drugs.build,
 }
 
 
 def load(data: DataFiles, kind: str) -> Vocabulary:
-    """A type's vocabulary. Those of circRNAs and microbes are empty."""
-    if kind == "protein":
-        return replace(load(data, "mrna"), kind=kind)
+    """Load a vocabulary by its name. Those of circRNAs and microbes are empty."""
     if kind not in _BUILDERS:
         return Vocabulary.of_terms(kind, pd.DataFrame(columns=["name", "synonyms"]))
 
     def compiled() -> list[pd.DataFrame]:
-        built = _BUILDERS[kind](data)
+        gc.disable()  # It would spend a third of the time on millions of tuples that are all live.
+        try:
+            built = _BUILDERS[kind](data)
+        finally:
+            gc.enable()
         return [built.terms, built.index]
 
     return Vocabulary(kind, *derived.tables(data, f"vocabularies/{kind}", CODE, compiled))

@@ -7,7 +7,6 @@ of 2015, HMDD's mapping, the ontology's current names, MONDO's labels, and MEDIC
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from importlib.resources import files
 
 import pandas as pd
 
@@ -15,6 +14,7 @@ from mirlink.core.names.keys import keys
 from mirlink.core.names.vocabulary import Entry, Vocabulary
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.vocabularies import mesh, ontology
+from mirlink.loaders.vocabularies.own_tables import listed
 
 _OWN, _ONTOLOGY_NAME, _ONTOLOGY_SYNONYM, _HMDD = 1, 2, 3, 4
 _LATER, _MONDO_BY_ONTOLOGY, _MONDO_BY_MESH, _MEDIC = 5, 6, 7, 8
@@ -81,13 +81,12 @@ def build(data: DataFiles) -> Vocabulary:
     vocabulary = Vocabulary.build("disease", table, entries)
     synonyms = _synonyms(vocabulary, entries)
     table["synonyms"] = [synonyms.get(term, []) for term in table.index]
-    keys.cache_clear()
     return Vocabulary("disease", table, vocabulary.index)
 
 
 def own_subtypes() -> list[tuple[str, str]]:
     """Subtypes that the vocabularies lack, or do not file under this parent, with the parent."""
-    return _listed("disease_subtypes.tsv")
+    return listed("disease_subtypes.tsv")
 
 
 def _indexed(names: dict[str, str], entries: list[Entry]) -> Vocabulary:
@@ -95,14 +94,8 @@ def _indexed(names: dict[str, str], entries: list[Entry]) -> Vocabulary:
 
 
 def _own_entries(descriptors: dict[str, str]) -> Iterator[Entry]:
-    for name, term in _listed("disease_synonyms.tsv"):
+    for name, term in listed("disease_synonyms.tsv"):
         yield name, term if term.startswith("DOID:") else descriptors[term], _OWN
-
-
-def _listed(table: str) -> list[tuple[str, str]]:
-    _, *lines = files(__package__).joinpath(table).read_text().splitlines()
-    rows = (line.split("\t") for line in lines)
-    return [(name, disease) for disease, names in rows for name in names.split("; ")]
 
 
 def _equivalents(terms: list[ontology.Term], by_mesh: Vocabulary) -> dict[str, str]:

@@ -36,7 +36,9 @@ def read(data: DataFiles) -> Mesh:
         parents[child].add(parent)
 
     path = data.path("diseases/CTD_diseases.tsv.gz")
-    medic = pd.read_csv(path, sep="\t", header=None, names=range(9), quoting=3, dtype=str).fillna("")
+    medic = pd.read_csv(path, sep="\t", header=None, names=range(9), quoting=3, dtype=str).fillna(
+        ""
+    )
     medic = medic[~medic[0].str.startswith("#")]
     rows = medic[[0, 1, 3, 4, 5, 7]].assign(id=medic[1].str.removeprefix("MESH:")).to_numpy(object)
     mental = {key for *_, places, _, key in rows if key[0] == "D" and _MENTAL_DISORDERS in places}

@@ -44,7 +44,8 @@ def read(data: DataFiles) -> list[Term]:
         descriptors[key] += re.findall(r"MESH:(D\d+)", written)
     for label, key in id_of.items():
         term = terms.get(key) or Term(key, label, [], descriptors[key])
-        terms[key] = replace(term, name=label, parents=sorted({*term.parents, *parents[key]}))
+        earlier = [above for above in term.parents if key not in parents[above]]  # Not if swapped.
+        terms[key] = replace(term, name=label, parents=sorted({*earlier, *parents[key]}))
     for term in list(terms.values()):
         heir = terms.get(id_of.get(term.name, term.id), term)
         if heir is not term and heir.name_in_2015:  # It was merged into another term of 2015.

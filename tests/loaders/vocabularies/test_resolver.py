@@ -1,13 +1,19 @@
 """Names, against the real vocabularies."""
 
+from graphlib import TopologicalSorter
+
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mirlink.core.names.resolver import Resolver, Status
+from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status
+from mirlink.core.names.text import fold
 from mirlink.core.schema import LABELS
+from mirlink.loaders.tables import reader
+from mirlink.loaders.vocabularies.attributes import steps_up
 from mirlink.loaders.vocabularies.diseases import own_subtypes
+from mirlink.loaders.vocabularies.own_tables import listed
 
 MEANINGS = {
     "mirna": {
@@ -38,15 +44,44 @@ MEANINGS = {
         "D012559": "schizophrenia",
         "D014777": "Viral Infectious Disease",
         "D016518": "Neurofibromatosis type 2",
+        "DOID:0080547": "NASH|non-alcoholic steatohepatitis|MONDO:0007027",
+        "D065626": "NAFLD|DOID:0080208|metabolic dysfunction-associated steatotic liver disease",
+        "D000086382": "COVID-19|DOID:0080600|MONDO_0100096",
+        "D051436": "chronic kidney disease|DOID:784",
+        "D007676": "chronic kidney failure|end-stage renal disease",
+        "D064726": "TNBC|triple-receptor negative breast cancer|DOID:0060081",
+        "D002583": "cervical cancer|cervix carcinoma",
+        "D003866": "depression|depressive disorder|DOID:1596",
+        "D019970": "Cocaine-Related Disorders|MESH:D019970",
+        "D000690": "Lou Gehrig's disease",
+        "D008103": "liver fibrosis",
     },
     "mrna": {
-        "TP53": "tp53|7157|NM_000546|NM_000546.5|tumor protein p53",
+        "TP53": "tp53|p53|7157|NM_000546|NM_000546.5|tumor protein p53|ENSG00000141510.17",
+        "ERBB2": "HER2|HER-2|HER2/neu",
+        "CD274": "PD-L1|PDL1",
+        "NFE2L2": "NRF2|Nrf-2",
+        "MYC": "c-Myc",
+        "PRKN": "PARK2|parkin",
+        "CCN2": "CTGF|1490",
+        "BMAL1": "ARNTL",
+        "FIRRM": "C1orf112|ENSG00000000460",
+        "TGFB1": "TGF-β1|TGFbeta1",
+        "IL6": "IL-6|interleukin-6",
+        "ESR1": "ER|ERα",
+        "H19": "H19|283120",
         "SEPTIN2": "SEPT2",
         "NAT2": "nm_000015.3",
     },
     "protein": {"TP53": "TP53|9606.ENSP00000269305|ENSP00000269305.4"},
-    "lncrna": {"NEAT1": "Neat1|NONHSAT022115.2|nonhsat022115"},
-    "drug": {"DB00515": "cisplatin|db00515|DrugBank:DB00515"},
+    "lncrna": {
+        "NEAT1": "Neat1|NONHSAT022115.2|nonhsat022115|lncRNA NEAT1|ENSG00000245532",
+        "CCN2": "CTGF",
+        "DANCR": "ANCR",
+        "MIR31HG": "LOC554202",
+        "TP53COR1": "lincRNA-p21",
+    },
+    "drug": {"DB00515": "cisplatin|db00515|DrugBank:DB00515", "DB04951": "pirfenidone"},
 }
 
 
@@ -80,6 +115,7 @@ def test_a_name_means_the_right_thing(resolver, kind, name, meant):
         ("mirna", "miR-17 cluster", ["hsa-mir-17"], None),
         ("mirna", "miR-23a-27a-24-2", ["hsa-mir-23a", "hsa-mir-27a", "hsa-mir-24"], None),
         ("mirna", "miR-22 miR-31", ["hsa-mir-22", "hsa-mir-31"], None),
+        ("mrna", "CEA", ["CEACAM5", "CEACAM7", "PSG2"], None),
         ("disease", "AD", ["D000544", "D003876"], None),
     ],
 )
@@ -102,6 +138,10 @@ def test_an_ambiguous_name_gives_its_candidates(resolver, kind, name, candidates
         ("fatty liver disease", "D005235"),
         ("Hepatitis (HBV)", "D006505"),
         ("Lung cancer (LUAD)", "D008175"),
+        ("myeloid neoplasm", "D009101"),
+        ("uterine carcinosarcoma", "D012192"),
+        ("Becker disease", "D004719"),
+        ("PARK2", "D020734"),
         ("hepatocelular carcinoma", "D006528"),
     ],
 )
@@ -118,7 +158,7 @@ def test_a_symbol_that_became_a_date_has_no_node(resolver, name):
     assert "spreadsheet" in found.reason
 
 
-@pytest.mark.parametrize("kind", ["mirna", "disease", "mrna", "lncrna", "drug"])
+@pytest.mark.parametrize("kind", ["mirna", "disease", "mrna", "drug"])
 def test_every_id_means_itself(resolver, kind):
     ids = resolver.vocabulary(kind).terms.index
     assert [key for key in ids if resolver.resolve(kind, key).node != key] == []
@@ -198,10 +238,63 @@ def test_resolve_answers_each_name_in_order(cli, data, tmp_path):
     assert "D001943" in rows[1]["candidates"]
 
 
-def test_a_subtype_that_no_vocabulary_has_hangs_under_one_that_resolves(resolver):
+def test_each_own_subtype_hangs_under_another_disease_that_resolves(resolver):
     for subtype, parent in own_subtypes():
-        assert resolver.resolve("disease", subtype).status == "unknown", subtype
-        assert resolver.resolve("disease", parent).status == "resolved", parent
+        child, above = (resolver.resolve("disease", name) for name in (subtype, parent))
+        assert above.status == "resolved", parent
+        assert child.node != above.node, subtype
+
+
+@pytest.mark.parametrize(
+    ("kind", "table"), [("disease", "disease_synonyms.tsv"), ("mrna", "gene_aliases.tsv")]
+)
+def test_each_own_synonym_leads_to_its_term(resolver, kind, table):
+    match = resolver.vocabulary(kind).match
+    assert [(name, term) for name, term in listed(table) if match(term)[0] not in match(name)] == []
+
+
+def test_the_diseases_form_a_tree_with_few_roots_and_no_cycle(resolver):
+    parents = resolver.vocabulary("disease").terms["parents"].map(list).to_dict()
+    assert set(TopologicalSorter(parents).static_order()) == set(parents)
+    assert sum(not above for above in parents.values()) < 30
+    assert parents["DOID:0080547"] == ["D065626"]
+    assert "D001523" in steps_up("D019970", {term: set(above) for term, above in parents.items()})
+
+
+def test_the_newer_hmdd_table_reaches_ids_on_which_its_names_agree(resolver, data):
+    rows = reader.read(data.path("hmdd/Dataset_miRExplorer.xlsx")).rows[1:]
+    by_id = [resolver.resolve("disease", row.cell(1)) for row in rows]
+    by_name = [resolver.resolve("disease", row.cell(2)) for row in rows]
+    agree = [a == b and a.status == "resolved" for a, b in zip(by_id, by_name, strict=True)]
+    assert sum(agree) > 0.99 * len(rows)
+
+
+@pytest.mark.parametrize(
+    ("names", "true_type"),
+    [
+        ("TP53 CTGF HER2 MT-CO1 IGHM", "mrna"),
+        ("H19 MALAT1 ANRIL PTENP1 TUG1 SARCC NONHSAT123162.2", "lncrna"),
+        ("SNORA73A MT-TL1", "other"),
+        ("MIR21 ERK not-a-gene", None),
+    ],
+)
+def test_a_gene_has_one_id_and_one_type_whatever_it_is_called(resolver, names, true_type):
+    for name in names.split():
+        assert {resolver.gene_type(name, kind) for kind in GENE_TYPES} == {true_type}, name
+        assert len({resolver.resolve(kind, name).node for kind in GENE_TYPES}) == 1, name
+
+
+@given(choice=st.integers(0, 10**6), case=st.sampled_from([str.lower, str.upper, str]))
+def test_a_gene_is_found_by_each_synonym_that_is_shown_for_it(resolver, choice, case):
+    terms = resolver.vocabulary("mrna").terms
+    gene = terms.iloc[choice % len(terms)]
+    for name in gene["synonyms"]:
+        assert gene["name"] in resolver.vocabulary("mrna").match(case(name))
+
+
+@given(name=st.text(st.characters(max_codepoint=200), max_size=12))
+def test_folding_plain_text_takes_no_wrong_short_cut(name):
+    assert fold(name) == fold(name + "\u200b")
 
 
 @pytest.mark.parametrize(
