@@ -7,14 +7,16 @@ of 2015, HMDD's mapping, the ontology's current names, MONDO's labels, and MEDIC
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import product
 
 import pandas as pd
 
 from mirlink.core.names.keys import keys
 from mirlink.core.names.vocabulary import Entry, Vocabulary
 from mirlink.loaders.downloads import DataFiles
+from mirlink.loaders.own_tables import labelled
 from mirlink.loaders.vocabularies import mesh, ontology
-from mirlink.loaders.vocabularies.own_tables import listed
+from mirlink.loaders.vocabularies.attributes import steps_up
 
 _OWN, _ONTOLOGY_NAME, _ONTOLOGY_SYNONYM, _HMDD = 1, 2, 3, 4
 _LATER, _MONDO_BY_ONTOLOGY, _MONDO_BY_MESH, _MEDIC = 5, 6, 7, 8
@@ -44,40 +46,35 @@ _MISFILED = {
 def build(data: DataFiles) -> Vocabulary:
     descriptors, terms = mesh.read(data), ontology.read(data)
     names, definitions = dict(descriptors.names), dict(descriptors.definitions)
-    parents = defaultdict(set, descriptors.parents)
     entries = list(_own_entries({name: descriptor for descriptor, name in names.items()}))
     by_mesh = _indexed(names, entries)
     entries += _hmdd_entries(data, by_mesh)
+    same: dict[str, str] = {}
 
-    def add(same: dict[str, str]) -> None:
-        for term in (term for term in terms if term.id in same):
+    def add(equivalents: dict[str, str]) -> None:
+        same.update(equivalents)
+        for term in (term for term in terms if term.id in equivalents):
             names.setdefault(same[term.id], term.name)
             definitions.setdefault(same[term.id], term.definition)
             entries.extend(_ontology_entries(term, same[term.id]))
 
     # The terms of 2015 come first, so that a later term never takes an id's place in stored edges.
-    add(same := _equivalents([term for term in terms if term.name_in_2015], by_mesh))
+    add(_equivalents([term for term in terms if term.name_in_2015], by_mesh))
     # A synonym of 2015 that has since become a term of its own was not the same disease.
     by_name = _indexed(names, [entry for entry in entries if entry[2] != _ONTOLOGY_SYNONYM])
-    add(later := _later_equivalents(terms, same, by_name, data))
-    same |= later
+    add(_later_equivalents(terms, same, by_name, data))
     for term in terms:
         # An id follows its current name: DOID:784 was kidney failure, and is now kidney disease.
         if same[term.id] in descriptors.names and len(found := by_mesh.match(term.name)) == 1:
             same[term.id] = found[0]
             entries.append((term.id, found[0], _OWN))
-    for term in terms:
-        if same[term.id] not in descriptors.names:
-            parents[same[term.id]].update(same[parent] for parent in term.parents if parent in same)
 
     known = _indexed(names, entries)
-    for subtype, parent in own_subtypes():
-        for child in known.match(subtype):
-            parents[child].update(known.match(parent))
     entries += _entry_terms(descriptors, known)
     entries += _mondo_entries(data, known)
+    parents = _parents(descriptors, terms, same, known)
     table = pd.DataFrame({"name": names, "description": definitions}).fillna("")
-    table["parents"] = [sorted(parents[term] - {term}) for term in table.index]
+    table["parents"] = [sorted(parents[term]) for term in table.index]
     vocabulary = Vocabulary.build("disease", table, entries)
     synonyms = _synonyms(vocabulary, entries)
     table["synonyms"] = [synonyms.get(term, []) for term in table.index]
@@ -86,7 +83,7 @@ def build(data: DataFiles) -> Vocabulary:
 
 def own_subtypes() -> list[tuple[str, str]]:
     """Subtypes that the vocabularies lack, or do not file under this parent, with the parent."""
-    return listed("disease_subtypes.tsv")
+    return labelled(__package__, "disease_subtypes.tsv")
 
 
 def _indexed(names: dict[str, str], entries: list[Entry]) -> Vocabulary:
@@ -94,7 +91,7 @@ def _indexed(names: dict[str, str], entries: list[Entry]) -> Vocabulary:
 
 
 def _own_entries(descriptors: dict[str, str]) -> Iterator[Entry]:
-    for name, term in listed("disease_synonyms.tsv"):
+    for name, term in labelled(__package__, "disease_synonyms.tsv"):
         yield name, term if term.startswith("DOID:") else descriptors[term], _OWN
 
 
@@ -186,6 +183,28 @@ def _mondo_entries(data: DataFiles, known: Vocabulary) -> Iterator[Entry]:
                 yield key, target, tier
                 if not (label.startswith("obsolete") or _misfiled(label)):
                     yield label, target, tier
+
+
+def _parents(
+    descriptors: mesh.Mesh, terms: list[ontology.Term], same: dict[str, str], known: Vocabulary
+) -> dict[str, set[str]]:
+    """MeSH's tree, with mirlink's own subtypes and then the ontology's other terms hung into it."""
+    links = [
+        (child, parent)
+        for subtype, disease in own_subtypes()
+        for child, parent in product(known.match(subtype), known.match(disease))
+    ]
+    links += [
+        (same[term.id], same[parent])
+        for term in terms
+        for parent in term.parents
+        if parent in same and same[term.id] not in descriptors.names
+    ]
+    parents = defaultdict(set, descriptors.parents)
+    for child, parent in links:
+        if child not in steps_up(parent, parents):  # Merged terms could close a circle.
+            parents[child].add(parent)
+    return parents
 
 
 def _synonyms(vocabulary: Vocabulary, entries: list[Entry]) -> dict[str, list[str]]:

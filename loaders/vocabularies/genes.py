@@ -13,7 +13,7 @@ import pandas as pd
 
 from mirlink.core.names.vocabulary import Entry, Vocabulary
 from mirlink.loaders.downloads import DataFiles
-from mirlink.loaders.vocabularies.own_tables import listed
+from mirlink.loaders.own_tables import labelled
 
 _OWN, _ID, _OLDER_ID, _ZOU, _ALIAS = 1, 2, 3, 4, 5
 
@@ -36,7 +36,7 @@ def build(data: DataFiles) -> Vocabulary:
     hgnc = hgnc[hgnc["Approved.Symbol"] != "ANCR"]  # A chromosome region, which would hide DANCR.
     types, current = _genes(coding, ensembl, hgnc)
 
-    own = listed("gene_aliases.tsv")
+    own = labelled(__package__, "gene_aliases.tsv")
     aliases = [
         (alias, current[symbol.upper()])
         for alias, symbol in hgnc[["Symbol", "Approved.Symbol"]].to_numpy()
@@ -69,7 +69,8 @@ def build(data: DataFiles) -> Vocabulary:
         if spelled.get(name.upper(), symbol if name.upper() not in meanings else "") == symbol:
             synonyms[symbol].setdefault(name.upper(), name)
     terms = pd.DataFrame({"gene_type": types}).sort_index()
-    terms = terms.assign(name=terms.index, synonyms=[[*synonyms[s].values()] for s in terms.index])
+    terms["name"] = terms.index
+    terms["synonyms"] = [[*synonyms[symbol].values()] for symbol in sorted(types)]
     return Vocabulary.build("gene", terms, entries)
 
 

@@ -6,8 +6,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.names.text import fold
 from mirlink.core.schema import LABELS
 from mirlink.loaders.tables import reader
-from mirlink.loaders.tables.body import Body, is_comment
-from mirlink.loaders.tables.headings import squeezed
+from mirlink.loaders.tables.body import Body, header_with
 
 _COLUMNS = ("type", "name", "id")
 
@@ -15,16 +14,12 @@ _COLUMNS = ("type", "name", "id")
 def read(path: Path) -> dict[tuple[str, str], str]:
     """From a type and a name to the id, or other name, that it is to mean."""
     table = reader.read(path)
-    header = next(
-        (row for row in table.rows if set(_COLUMNS) <= set(map(squeezed, row.cells))), None
-    )
-    headings = list(map(squeezed, header.cells)) if header else _COLUMNS
-    columns = [headings.index(name) for name in _COLUMNS]
-    rows = [row for row in table.rows if header is None or row.line > header.line]
-    rows = [row for row in rows if not is_comment(row)]
-    Body(table, header, rows).require_whole_names(columns)
+    header = header_with(table, _COLUMNS)
+    body = Body.below(table, header)
+    columns = [body.headed(name)[0] for name in _COLUMNS] if header else [0, 1, 2]
+    body.require_whole_names(columns)
     mapping: dict[tuple[str, str], str] = {}
-    for row in rows:
+    for row in body.rows:
         kind, name, meant = map(row.cell, columns)
         place = f"{path}, line {row.line}"
         if fold(kind) not in LABELS or not name or not meant:

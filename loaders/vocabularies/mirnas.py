@@ -41,7 +41,8 @@ def genes(data: DataFiles) -> Vocabulary:
     terms["clusters"] = _clusters(data)
 
     entries = [(accession, stem, 0) for accession, _, stem in products.to_numpy(object)]
-    stems_of, retired = defaultdict(set), defaultdict(set)
+    stems_of: dict[str, set[str]] = defaultdict(set)
+    retired: dict[str, set[str]] = defaultdict(set)
     for accession, stem, _ in entries:
         stems_of[accession].add(stem)
     for accession, names in _histories(data).items():

@@ -36,7 +36,8 @@ def read(data: DataFiles) -> list[Term]:
 
     current = pd.read_csv(data.path("diseases/DO_2026_HumanDO.tsv"), sep="\t").to_numpy(object)
     id_of = {label: key for key, label, _ in current}
-    parents, descriptors = defaultdict(list), defaultdict(list)
+    parents: dict[str, list[str]] = defaultdict(list)
+    descriptors: dict[str, list[str]] = defaultdict(list)
     for key, _, parent in current:
         parents[key] += [id_of[parent]] if parent in id_of else []
     references = pd.read_csv(data.path("diseases/DO_2026_MESHinDO.tsv"), sep="\t")
@@ -44,8 +45,7 @@ def read(data: DataFiles) -> list[Term]:
         descriptors[key] += re.findall(r"MESH:(D\d+)", written)
     for label, key in id_of.items():
         term = terms.get(key) or Term(key, label, [], descriptors[key])
-        earlier = [above for above in term.parents if key not in parents[above]]  # Not if swapped.
-        terms[key] = replace(term, name=label, parents=sorted({*earlier, *parents[key]}))
+        terms[key] = replace(term, name=label, parents=[*parents[key], *term.parents])
     for term in list(terms.values()):
         heir = terms.get(id_of.get(term.name, term.id), term)
         if heir is not term and heir.name_in_2015:  # It was merged into another term of 2015.

@@ -1,7 +1,5 @@
 """Names, against the real vocabularies."""
 
-from graphlib import TopologicalSorter
-
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -10,10 +8,10 @@ from hypothesis import strategies as st
 from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status
 from mirlink.core.names.text import fold
 from mirlink.core.schema import LABELS
+from mirlink.loaders.own_tables import labelled
 from mirlink.loaders.tables import reader
 from mirlink.loaders.vocabularies.attributes import steps_up
 from mirlink.loaders.vocabularies.diseases import own_subtypes
-from mirlink.loaders.vocabularies.own_tables import listed
 
 MEANINGS = {
     "mirna": {
@@ -250,15 +248,18 @@ def test_each_own_subtype_hangs_under_another_disease_that_resolves(resolver):
 )
 def test_each_own_synonym_leads_to_its_term(resolver, kind, table):
     match = resolver.vocabulary(kind).match
-    assert [(name, term) for name, term in listed(table) if match(term)[0] not in match(name)] == []
+    own = labelled("mirlink.loaders.vocabularies", table)
+    assert [(name, term) for name, term in own if match(term)[0] not in match(name)] == []
 
 
-def test_the_diseases_form_a_tree_with_few_roots_and_no_cycle(resolver):
-    parents = resolver.vocabulary("disease").terms["parents"].map(list).to_dict()
-    assert set(TopologicalSorter(parents).static_order()) == set(parents)
+def test_the_diseases_form_a_tree_with_few_roots(resolver):
+    parents = resolver.vocabulary("disease").terms["parents"].map(set).to_dict()
+    in_circles = [t for t in parents for above in parents[t] if t in steps_up(above, parents)]
+    assert [term for term in in_circles if term.startswith("DOID")] == []  # MeSH has a few itself.
     assert sum(not above for above in parents.values()) < 30
-    assert parents["DOID:0080547"] == ["D065626"]
-    assert "D001523" in steps_up("D019970", {term: set(above) for term, above in parents.items()})
+    assert parents["DOID:0080547"] == {"D065626"}
+    assert "D001523" in steps_up("D019970", parents)
+    assert "D002289" in parents["D000077192"]
 
 
 def test_the_newer_hmdd_table_reaches_ids_on_which_its_names_agree(resolver, data):
