@@ -1,10 +1,11 @@
 """From a user's own table to its claims. Every column is either read or named in a note."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
 
-from mirlink.core.messages import Message, Parameter, counted
+from mirlink.core.messages import counted
 from mirlink.core.names import mirna
 from mirlink.core.names.text import fold, listing
 from mirlink.core.reports import Origin
@@ -54,7 +55,11 @@ def claims(
     if not matrix:
         used = ", ".join(f"{role} from {body.label(column)}" for role, column in reading.roles)
         note = f"Reading {used}, starting at line {body.rows[0].line}."
-    return Claims(origin, [*map(reading.claim, body.rows)], notices=[note, *reading.notes()])
+    return Claims(
+        origin,
+        [c for row in body.rows for c in reading.claims(row)],
+        notices=[note, *reading.notes()],
+    )
 
 
 def _is_link(kinds: Kinds, recognise: Recogniser, row: Row) -> bool:
@@ -83,15 +88,17 @@ class _Reading:
         self.fields = finding_columns.fields(body, self._free(), kinds)
         self.roles += [(field.role, field.column) for field in self.fields]
         self.filters: list[row_filters.Filter] = []
-        self._filter(row_filters.by_species(body, self._free(), "microbe" in kinds))
+        models = [field.column for field in self.fields if field.name == "kind"]
+        self._filter(row_filters.by_species(body, self._free() + models, "microbe" in kinds))
         self._filter(
             row_filters.by_verdict(body, self._free())
             if keep is None
             else row_filters.chosen(body, keep)
         )
 
-    def claim(self, row: Row) -> Claim:
-        (head, head_id), (tail, tail_id) = (self._name_and_id(end, row) for end in self.ends)
+    def claims(self, row: Row) -> list[Claim]:
+        """One claim, or one for each name where one of the two cells lists several."""
+        (head, head_id), (tail, tail_id) = (self._meant(end, row) for end in self.ends)
         pmids = dict.fromkeys(
             pmid for column in self.pmids for pmid in cells.pmids(row.cell(column))
         )
@@ -99,7 +106,13 @@ class _Reading:
             **{field.name: field.read(row.cell(field.column)) for field in self.fields}
         )
         skip = self._reason_to_skip(row, finding)
-        return Claim(row.line, head, tail, tuple(pmids), skip, head_id, tail_id, finding)
+        claim = Claim(row.line, head, tail, tuple(pmids), skip, head_id, tail_id, finding)
+        heads, tails = self._listed(self.ends[0].kind, head), self._listed(self.ends[1].kind, tail)
+        if heads and not tails:
+            return [claim._replace(head=name, head_id="") for name in heads]
+        if tails and not heads:
+            return [claim._replace(tail=name, tail_id="") for name in tails]
+        return [claim]
 
     def notes(self) -> list[str]:
         """Name the columns that were not read, and the cells that could not be."""
@@ -110,20 +123,20 @@ class _Reading:
             notes += cells.unreadable_pmids(body, column)
         for field in self.fields:
             notes += cells.unreadable(body, field.column, field.understands, field.role)
-        return notes + [note for end in self.ends if end.ids for note in self._disagreement(end)]
+        return notes + [note for end in self.ends if end.ids for note in self._disagreements(end)]
 
-    def _disagreement(self, end: End) -> list[Message]:
-        said = ((row.line, *self._name_and_id(end, row)) for row in self.body.rows)
-        found = [each for each in said if self.recognise.differ(end.kind, *each[1:])]
+    def _disagreements(self, end: End) -> list[str]:
+        """Notes on the rows whose name and id mean different things, by which of them was used."""
+        found = defaultdict(list)
+        for row in self.body.rows:
+            name, given_id = self._name_and_id(end, row)
+            if given_id and self.recognise.differ(end.kind, name, given_id):
+                used = "id" if self._meant(end, row)[1] else "name"
+                found[used].append(f"line {row.line} ({name[:60]!r} and {given_id})")
         return [
-            Message(
-                f"In {counted(len(found), 'row')} the {spelled(end.kind)}'s name and its id mean "
-                f"different things, first in line {line} ({name[:60]!r} and {given_id}). "
-                "The id was used. To go by the names alone, choose their columns with ",
-                Parameter("columns"),
-                ".",
-            )
-            for line, name, given_id in found[:1]
+            f"In {counted(len(places), 'row')} the {spelled(end.kind)}'s name and id differ, and "
+            f"the {used} was used: first in {places[0]}."
+            for used, places in found.items()
         ]
 
     def _free(self) -> list[int]:
@@ -134,6 +147,12 @@ class _Reading:
         self.filters += filters
         self.roles += [(role, column) for role, column, _ in filters]
 
+    def _listed(self, kind: str, cell: str) -> list[str]:
+        """The names in a cell that lists several known ones. A disease's name may have commas."""
+        parts = [part.strip() for part in re.split("[;|]" if kind == "disease" else "[;|,]", cell)]
+        names = [part for part in parts if part]
+        return names if len(names) > 1 and all(self.recognise(kind, n) for n in names) else []
+
     def _name_and_id(self, end: End, row: Row) -> tuple[str, str]:
         """The first id that is known. It stands in for a name that is missing."""
         name = row.cell(end.column)
@@ -142,20 +161,28 @@ class _Reading:
         known = next((text for text in ids if self.recognise(end.kind, text)), "")
         return (known or ids[0]) if ids and is_missing(name) else name, known
 
+    def _meant(self, end: End, row: Row) -> tuple[str, str]:
+        """The name and, unless the name outweighs it, the id."""
+        name, given_id = self._name_and_id(end, row)
+        return name, given_id and (
+            "" if self.recognise.outweighs_id(end.kind, name, given_id) else given_id
+        )
+
     def _reason_to_skip(self, row: Row, finding: Finding) -> str:
         if aside := self._aside(row):
             return aside
         for _, column, reason_for in self.filters:
             if reason := reason_for(row.cell(column)):
                 return reason
-        signed = finding.direction or finding.effect
-        denied = any(field.denies(row.cell(field.column)) for field in self.fields)
-        return cells.NEGATIVE if denied and self.heeds_denials and not signed else ""
+        # `no effect` denies nothing where the level changed, nor `no change` beside an effect.
+        signs = ("direction", "effect") if finding.direction or finding.effect else ()
+        denied = any(f.denies(row.cell(f.column)) for f in self.fields if f.name not in signs)
+        return cells.NEGATIVE if denied and self.heeds_denials else ""
 
     def _aside(self, row: Row) -> str:
         """What the row is, if it is no row of data."""
         names = [(end.kind, row.cell(end.column)) for end in self.ends]
-        if is_comment(row):
+        if is_comment(row) or not any(map(str.isalnum, "".join(row.cells))):
             return "a comment"
         if self.body.header and all(
             row.cell(c) == self.body.heading(c) != "" for _, c, _ in self.ends

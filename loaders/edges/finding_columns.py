@@ -25,6 +25,8 @@ class Field(NamedTuple):
 
     def denies(self, cell: str) -> bool:
         """Whether the cell says that nothing was found, as `no change` does."""
+        if self.name == "kind":
+            return bool(cells.denial(cell))
         return cells.denies(cell) or (self.name == "direction" and cell.lower() == "normal")
 
     def understands(self, cell: str) -> bool:
@@ -134,7 +136,7 @@ def pmid_columns(body: Body, free: Iterable[int]) -> list[int]:
         if any(re.search("(?i)pmid|pubmed", cell) and cells.pmids(cell) for cell in values):
             return True
         others = column in body.headed(_NO_PMID) or all(map(_COMPACT_DATE.fullmatch, values))
-        return not others and body.mostly(column, is_bare_pmid)
+        return not others and body.mostly(column, is_bare_pmid, 0.5)
 
     return [column for column in free if holds_pmids(column)]
 

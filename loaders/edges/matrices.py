@@ -25,11 +25,14 @@ def melted(
         return None
     body, corner = Body.below(table, header), header.cell(0)
     is_name = any(recognise(kind, corner) for kind in kinds) or body.width > len(header.cells)
-    if corner and is_name and (headings.is_also_a_name(corner) or not headings.is_heading(corner)):
+    if corner and is_name and not headings.is_only_heading(corner) and not body.mostly(0, _is_mark):
         # R writes nothing above the rows' names, so the header starts one column early.
         body = Body(table, Row(header.line, ["", *header.cells]), body.rows)
     for down, across in permutations(kinds):
-        side = max(range(min(body.width, 10)), key=lambda c: _side_score(body, down, c, recognise))
+        side = max(
+            [*range(min(body.width, 10)), body.width - 1],
+            key=lambda c: _side_score(body, down, c, recognise),
+        )
         if marked := _marked_columns(body, side, across, recognise):
             break
     else:
@@ -80,15 +83,18 @@ def _marked_columns(body: Body, side: int, kind: str, recognise: Recogniser) -> 
     columns = [c for c in range(body.width) if c != side]
     worded = [c for c in columns if body.values(c) and not body.mostly(c, _is_mark, 0.5)]
     headed = body.headed(headings.OF_TYPE[kind])
-    if any(c in headed or share(body, kind, c, recognise) > 0.5 for c in worded):
+    if any(headings.is_only_heading(body.heading(c)) for c in headed if c != side) or any(
+        c in headed or share(body, kind, c, recognise) > 0.5 for c in worded
+    ):
         return []
     titles = {c: title for c in columns if c not in worded and (title := body.heading(c))}
     marked = [c for c, t in titles.items() if not headings.is_summary(t) and not cells.is_total(t)]
     if any(recognise(kind, body.heading(column)) for column in marked):
         return marked
-    # Names that nothing knows, as microbes' may be: the side must then be of the other type.
-    unknown = not worded and len(marked) > 1 and share(body, kind, side, recognise) < 0.5
-    return marked if unknown and side not in headed else []
+    # Where there is no vocabulary, it is enough that the side is not of this type.
+    unknowable = recognise.resolver is None or kind in ("microbe", "circrna")
+    other_side = side not in headed and share(body, kind, side, recognise) < 0.5
+    return marked if unknowable and other_side and len(marked) > 1 and not worded else []
 
 
 def _is_link(body: Body, row: Row, column: int, any_number: bool) -> bool:

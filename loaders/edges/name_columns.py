@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from mirlink.core.names.text import fold, listing
 from mirlink.core.schema import spelled
 from mirlink.loaders.tables import cells, headings
 from mirlink.loaders.tables.body import LETTER, Body
+from mirlink.loaders.vocabularies.attributes import steps_up
 
 Kinds = tuple[str, str]
 """The node types of a relation's head and tail."""
@@ -62,6 +64,20 @@ class Recogniser:
             return False
         first, second = (self.resolver.resolve(kind, text) for text in (name, given_id))
         return first.status is second.status is Status.RESOLVED and first.node != second.node
+
+    def outweighs_id(self, kind: str, name: str, given_id: str) -> bool:
+        """Whether a disease's name is known and in full, and the id is neither it nor a subtype.
+
+        Public tables have wrong MeSH ids, such as small cell beside non-small cell lung cancer.
+        """
+        if kind != "disease" or name.isupper() or not self.differ(kind, name, given_id):
+            return False
+        return self(kind, name) not in steps_up(str(self(kind, given_id)), self._parents)
+
+    @cached_property
+    def _parents(self) -> dict[str, set[str]]:
+        tree = self.resolver.vocabulary("disease").terms["parents"] if self.resolver else {}
+        return {str(term): set(parents) for term, parents in tree.items()}
 
 
 class End(NamedTuple):

@@ -12,13 +12,11 @@ from mirlink.loaders.tables.body import Body
 
 KEEP_ALL = "all"
 
-_SPECIES = "(?!target)(.*(species|organisms?)(name|id)?|(ncbi)?tax(on(omy)?)?(id)?)"
-_MAY_NAME_SPECIES = ".*(model|animal|host|system|source|sample|tissue|cell|origin|subject).*"
-_VERDICT = (
-    "(?!no|un|inval).*(validat|confirm|verif|replicated).*"
-    "|(is|has)?(label|verdict|associat(ed|ion)|link(ed)?|interact(s|ion)|significan(t|ce)|functional"
-    "|support(ed|type)|result|status|evidence|hit|keep|included?)"
+_SPECIES = (
+    "(?!.*(conserv|other|number))(.*(species|organisms?)(name|id)?|(ncbi)?tax(on(omy)?)?(id)?)"
 )
+_MAY_NAME_SPECIES = ".*(model|animal|host|system|source|sample|tissue|cell|origin|subject).*"
+_NO_SPECIES = ".*(homolog|ortholog|conserv|antibod|author).*"
 _REMARKS = "(note|comment|remark|conclusion)s?"
 _NO_VERDICT = ".*(strand|sex|gender|count|number|rank|index|chr).*|n|no|id|unnamed0"
 """Headings under which `+`, `F`, `0` or `1` is no yes or no."""
@@ -31,22 +29,23 @@ class Filter(NamedTuple):
     """From a cell to why its row is skipped, or to an empty string."""
 
 
-def by_species(body: Body, free: list[int], of_microbes: bool) -> list[Filter]:
+def by_species(body: Body, columns: list[int], of_microbes: bool) -> list[Filter]:
     """Under a heading of species only humans pass. Under any other, only animals are left out."""
 
     def animal(cell: str) -> str:
         return "not human" if cells.is_human(cell) is False else ""
 
-    def is_species(cell: str) -> bool:
-        return len(cell.split()) <= 3 and cells.is_human(cell) is not None
+    def is_animal_name(cell: str) -> bool:
+        return bool(animal(cell)) and len(cell.split()) <= 2 and not cell.isdigit()
 
     filters = []
-    for column in free:
-        heading = body.heading(column)
-        if headings.fits(_SPECIES, heading) and not of_microbes:
+    for column in columns:
+        heading, values = body.heading(column), body.values(column)
+        is_formal = body.mostly(column, lambda cell: fold(cell) in ("homo sapiens", "9606"), 0.2)
+        if (is_formal or headings.fits(_SPECIES, heading)) and not of_microbes:
             filters.append(Filter("species", column, cells.other_species))
-        elif body.mostly(column, is_species, 0.5) or (
-            headings.fits(_MAY_NAME_SPECIES, heading) and any(map(animal, body.values(column)))
+        elif not headings.fits(_NO_SPECIES, heading) and any(
+            map(animal if headings.fits(_MAY_NAME_SPECIES, heading) else is_animal_name, values)
         ):
             filters.append(Filter("species", column, animal))
     return filters
@@ -67,7 +66,7 @@ def by_verdict(body: Body, free: list[int]) -> list[Filter]:
     remarks = [column for column in body.headed(_REMARKS) if column in free]
     verdicts = [column for column in free if column not in remarks and _divides(body, column)]
     # Without a header, a lone column of 0 and 1 is a label, as in published benchmarks.
-    unclear = [c for c in verdicts if body.header and c not in body.headed(_VERDICT)]
+    unclear = [c for c in verdicts if body.header and c not in body.headed(headings.VERDICT)]
     if unclear or len(verdicts) > 1:
         column = (unclear or verdicts)[0]
         asked = " and ".join(
@@ -102,17 +101,20 @@ def _divides(body: Body, column: int) -> bool:
     numbers_rows = column == 0 and not heading and "".join(values).isdigit()
     if numbers_rows or headings.fits(_NO_VERDICT, heading):
         return False
-    if headings.fits(_VERDICT, heading):
+    if headings.fits(headings.VERDICT, heading):
         denied = any(map(cells.denial, values))
     else:
-        denied = any(map(cells.denies, values)) or body.mostly(column, cells.denial)
+        in_words = len(values) <= 4 and any(
+            cells.denial(cell) for cell in values if cell[1:2].isalpha()
+        )
+        denied = in_words or any(map(cells.denies, values)) or body.mostly(column, cells.denial)
     return denied or (
         _is_yes_no(body, column) and not all(cells.verdict(row.cell(column)) for row in body.filled)
     )
 
 
 def _is_yes_no(body: Body, column: int) -> bool:
-    least = 0.5 if headings.fits(_VERDICT, body.heading(column)) else 0.9
+    least = 0.5 if headings.fits(headings.VERDICT, body.heading(column)) else 0.9
     return any(map(cells.verdict, body.values(column))) and body.mostly(
         column, lambda cell: cells.verdict(cell) is not None, least
     )

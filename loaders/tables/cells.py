@@ -24,13 +24,15 @@ _PMID_LABEL = re.compile(r"https?://\S*pubmed[^\s\d]*(\d+)|(?:pmid|pubmed(?: ?id
 _OTHER_REFERENCE = re.compile(r"https?://[^\s,;|]+|\b10\.\d{4,}/[^\s,;|]+")
 _PMID = re.compile(r"(?<![\w-])(?<!\d\.)([1-9][0-9]{4,7})(?:\.0+)?(?![\w-]|\.\d)")
 
-_HUMAN = re.compile(r"(?<!non[- ])\b(h(omo|\.)?[ _]?sapiens|humans?|patients?|hsa?|9606)\b")
+_HUMAN = re.compile(
+    r"(?<!non[- ])\b(h(omo|\.)?[ _]?sapiens|humans?|patients?|mensch|hsa?(?!-)|9606)\b"
+)
 _ANIMAL = re.compile(
     r"\b(m(ouse|ice|urine)|rats?|rodents?|zebra ?fish|pigs?|porcine|swine|dogs?|canine|rabbits?"
     r"|cows?|cattle|bovine|sheep|goats?|horses?|chickens?|hamsters?|monkeys?|macaques?|fruit fly"
     r"|drosophila|xenopus|non[- ]?human|c57bl|balb|wistar|sprague|maus|ratte|souris"
     r"|mus|rattus|danio|macaca|gallus|musculus|norvegicus|rerio|elegans|scrofa|taurus)\b"
-    r"|^(mmu|rno|dre|dme|cel|ssc|bta|gga|cfa|(\D+:)?(10090|10116|7955|7227|6239))$"
+    r"|^(mmu|rno|dre|dme|(\D+:)?(10090|10116|7955|7227|6239))$"
 )
 
 _DENIED = (
@@ -41,17 +43,22 @@ _DENIED = (
     r"|(failed( to)?|did not|could not( be)?) (validat|replicat|confirm).*|validation failed"
 )
 _VERDICTS = {
-    False: rf"0([.,]0+)?|-1([.,]0+)?|f(alse)?|no?|not?[ ,(].*|neg(ative)?( .*)?|absent|fail(ed)?"
-    rf"|rejected|excluded|pending|predicted|putative|nein|falsch|non|faux|[✗✘❌否]|{_DENIED}",
-    True: r"1([.,]0+)?|t(rue)?|y|pos(itive)?|present|pass(ed)?|ok|hit|known|sig|\++"
+    False: rf"0([.,]0+)?(e\+0+)?|-1([.,]0+)?|f(alse)?|no?|not?[ ,(].*|neg(ative)?( .*)?|absent"
+    rf"|fail(ed|ure)?|rejected|excluded|pending|predicted|putative"
+    rf"|nein|falsch|non|faux|[✗✘❌否]|{_DENIED}",
+    True: r"1([.,]0+)?(e\+0+)?|t(rue)?|y|pos(itive)?|present"
+    r"|pass(ed)?|success(ful)?|accepted|ok|hit|known|sig|\++"
     r"|(yes|validated|confirmed|verified|replicated|associated|significant|functional)\b.*"
     r"|ja|wahr|oui|vrai|[x×✓✔✅☑√●•是]\ufe0f?",
 }
 _REGULATED = r"[- ]?(regulat(ed|ion)|express(ed|ion))"
 _DIRECTIONS: dict[Direction, str] = {
-    "up": rf"(up|over)({_REGULATED})?|increased?|elevated|high(er)?|induced|[↑⬆▲↗]+\ufe0f?",
-    "down": rf"(down|under)({_REGULATED})?|decreased?|reduced|low(er)?|repressed|[↓⬇▼↘]+\ufe0f?",
+    "up": rf"(up|over)({_REGULATED})?|increased?|raised|elevated|high(er)?|induced|[↑⬆▲↗]+\ufe0f?",
+    "down": rf"(down|under)({_REGULATED})?|decreased?|reduced|low(er|ered)?|repressed"
+    r"|[↓⬇▼↘]+\ufe0f?",
 }
+_WHERE = re.compile(r"(?i)\*+$| in (?!.*(normal|control|healthy|adjacent| in ))[\w ]+$")
+"""What may follow a direction without changing it, as in `raised in serum`."""
 _OF_DISEASE = r"( (the )?(disease|tumou?r|cancer))?( (growth|progression))?"
 _EFFECTS: dict[Effect, str] = {
     "promotes": rf"(promot|aggravat|worsen|exacerbat)\w*{_OF_DISEASE}|onco(gene|genic|-?mir)"
@@ -115,7 +122,7 @@ def is_total(cell: str) -> bool:
 @lru_cache(maxsize=2**12)
 def direction(cell: str) -> Direction | None:
     """The change of level that a word or an arrow gives, such as `upregulated` or `↓`."""
-    return _meaning(_DIRECTIONS, cell)
+    return _meaning(_DIRECTIONS, _WHERE.sub("", cell))
 
 
 def effect(cell: str) -> Effect | None:

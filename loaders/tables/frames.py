@@ -16,10 +16,6 @@ from mirlink.loaders.tables.reader import Row, Table
 SAMPLE = re.compile("(sample|barcode|run|library|specimen)?(id|name|barcode)?")
 
 
-def read(path: Path, sheet: str | None, option: str = "--sheet") -> Table:
-    return reader.read(path, sheet, sheet_parameter=option.lstrip("-").replace("-", "_"))
-
-
 def below(table: Table, header: Row | None) -> pd.DataFrame:
     """The rows below the header, by line. A column without a heading is called by its number."""
     body = Body.below(table, header)

@@ -26,6 +26,12 @@ REFERENCE = re.compile(
     r".*(pmid|pubmed|medline|citation|paper|publication|literature|article).*|(ref(erence)?|source)s?"
 )
 """Headings of columns that may hold PMIDs, or other references."""
+VERDICT = (
+    "(?!no|un|inval).*(validat|confirm|verif|replicat(ed|ion)).*"
+    "|(is|has)?(label|verdict|associat(ed|ion)|link(ed)?|interact(s|ion)|significan(t|ce)|functional"
+    "|support(ed|type)|result|status|evidence|hit|keep|included?)"
+)
+"""Headings of columns that say whether a link holds."""
 _SUMMARY = re.compile(
     r"n|no|count|number.*|rank|index|id|degree|score|year|label|log2?fc|foldchange|p(val(ue)?|adj)?|fdr"
 )
@@ -61,12 +67,17 @@ def is_heading(cell: str) -> bool:
 
 
 def is_summary(cell: str) -> bool:
-    """Whether it heads numbers about a row, such as a count, and so no column of a matrix."""
-    return fits(_SUMMARY, cell) or fits(PMID, cell)
+    """Whether it heads a fact about a whole row, such as a count, and so no name in a matrix."""
+    return any(fits(pattern, cell) for pattern in (_SUMMARY, PMID, VERDICT))
 
 
 def is_also_a_name(cell: str) -> bool:
     return bool(_ALSO_NAMES.fullmatch(squeezed(cell)))
+
+
+def is_only_heading(cell: str) -> bool:
+    """Whether the cell is a heading that no one would mean as a name, unlike `cancer` or `ID1`."""
+    return is_heading(cell) and not is_also_a_name(cell)
 
 
 def count(row: Row) -> int:

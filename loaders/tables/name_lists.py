@@ -113,9 +113,7 @@ def _header(kind: str, table: Table, rows: list[Row]) -> Row | None:
         return beside_number or row in rows[_TITLE_ROWS : _TITLE_ROWS + 1]
 
     header = header_above(table, is_data)
-    if header is None or any(
-        headings.is_heading(cell) and not headings.is_also_a_name(cell) for cell in header.cells
-    ):
+    if header is None or any(map(headings.is_only_heading, header.cells)):
         return header
     below = [row for row in rows if row.line > header.line]
     titled = [c for c in range(1, len(header.cells)) if not _is_value(header.cell(c))]
@@ -176,7 +174,8 @@ def _split(kind: str, line: str) -> list[str]:
             is_several = kind not in _IN_WORDS
         names += [word for word in words if word != "and"] if is_several else [name]
     may_be_id = kind not in ("mirna", *_IN_WORDS)
-    return [n for n in names if n and (not _is_value(n) or (may_be_id and n.isdigit()))]
+    worded = (name for name in names if re.search(r"[^\W_]", name))
+    return [name for name in worded if not _is_value(name) or (may_be_id and name.isdigit())]
 
 
 def _is_value(cell: str) -> bool:

@@ -10,7 +10,10 @@ from mirlink.core.errors import InputError
 from mirlink.core.names.resolver import flaw
 from mirlink.core.names.text import tidy
 
-_UNKNOWN = re.compile(r"(?i)'--|n\.?[ad]\.?|<na>|unknown|undetermined|not reported|\[.*\]")
+_UNKNOWN = re.compile(
+    r"(?i)'--|n\.?[ad]\.?|<na>|unknown|not reported|\[.*\]"
+    r"|undet(\.|ermined)?|no ?(ct|cq|amp)|> ?(3[5-9]|4\d|50)"  # qPCR with no product
+)
 _SHAPE = re.compile(r"(?i)[-+]?([\d.,' ]*\d\.?(e[-+]?\d+)?|inf(inity)?)")
 _WITH_MARK = {
     mark: rf"(?i)[-+]?(inf(inity)?|([1-9]\d{{0,2}}([{other}' ]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)(e[-+]?\d+)?"  # noqa: E501

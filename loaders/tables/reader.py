@@ -29,7 +29,7 @@ MAX_NAME_LENGTH = 500
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ZIP, _XLS = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 """One of these tells an xlsx or ods file from any other zip file."""
 _NO_TABLE = re.compile(r"(?i)/$|(^|/)(\.|__macosx/|readme|licen[cs]e)")
 """Folders, hidden files and the like, in a zip file."""
@@ -113,7 +113,7 @@ def _unzipped(
     """A workbook as it is, or the table in a zip file; and `sheet`, unless it chose that table."""
     try:
         archive = _archive(path, content)
-        if _WORKBOOK_PARTS & {*archive.namelist()}:
+        if WORKBOOK_PARTS & {*archive.namelist()}:
             return content, sheet
         names = [name for name in archive.namelist() if not _NO_TABLE.search(name)]
         name = names[0] if len(names) == 1 else _chosen(path, "files", names, sheet, parameter)

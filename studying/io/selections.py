@@ -77,7 +77,7 @@ def _listed(
                 "Cuts need a table of results with a log2 fold change and a p-value. Leave out ",
                 *(Parameter("fdr"), ", ", Parameter("log2fc"), " and ", Parameter("change"), "."),
             )
-        return name_lists.read(names, sheet) if isinstance(names, Path) else [*names], None
+        return name_lists.read_of(kind, names, sheet) if isinstance(names, Path) else [*names], None
     tested, passes = _tested(kind, results), results.significant(cuts.fdr, cuts.log2fc, cuts.change)
     listed = results.names(kind)[passes].tolist()
     if not listed:
@@ -99,7 +99,7 @@ def _listed(
 def _measured(kind: str, path: Path, sheet: str | None) -> list[str]:
     if results := result_tables.find(reader.read(path, sheet, sheet_parameter="background_sheet")):
         return _tested(kind, results)
-    return name_lists.read(path, sheet, "background_sheet")
+    return name_lists.read_of(kind, path, sheet, "background_sheet")
 
 
 def _tested(kind: str, results: Results) -> list[str]:

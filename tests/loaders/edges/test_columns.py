@@ -244,6 +244,10 @@ def with_column(heading, first, *others):
         ("Tierart", "Homo sapiens", "Mus musculus", "R. norvegicus"),
         ("Model", "A549", "C57BL/6 mice with ovalbumin"),
         ("Sample source", "patients and mice", "rat lung"),
+        ("Studied in", "serum", "mouse"),
+        ("Host", "Homo sapiens", "Oryctolagus cuniculus"),
+        ("Experiment", "patients", "mouse model"),
+        ("Evidence", "experimental", "predicted"),
         ("Taxon ID", "9606", "10090"),
         (None, "hsa", "mmu", "rno"),
     ],
@@ -259,6 +263,8 @@ def test_negative_rows_and_other_species_are_skipped(parse, column):
     "column",
     [
         ("Strand", "+", "-"),
+        ("Comorbidity", "SSc", "none"),
+        ("Precursor", "hsa-mir-21", "hsa-mir-155"),
         ("Sex", "F", "F"),
         ("Count", "1", "0"),
         ("Tissue", "intestine", "undifferentiated cells"),
@@ -284,6 +290,7 @@ def test_any_other_column_changes_nothing_and_is_named(parse, column):
     ("column", "keep"),
     [
         (("In our cohort", "yes", "no"), "in our cohort"),
+        (("Call", "accepted", "rejected"), "Call"),
         (("flag", "1", "0"), "3"),
         (("Follow-up", "x", ""), "3"),
         (("Retracted", "no", "yes"), "Retracted=0"),
@@ -318,6 +325,13 @@ def test_totals_and_footnotes_are_no_links(parse, last):
     parsed = parse(f"miRNA,Disease,n\nmiR-21,asthma,3\nmiR-9,ALL,4\n{last}\n")
     assert [head for head, _ in edges_of(parsed)] == ["hsa-mir-21", "hsa-mir-9"]
     assert parsed.skipped["reason"].isin(["a total", "a footnote"]).tolist() == [True]
+
+
+def test_a_cell_may_list_several_names(parse):
+    parsed = parse("|miRNA|Disease|\n|---|---|\n|miR-21|asthma; gout|\n|miR-22, miR-25|gout|\n")
+    assert [(head[8:], tail) for head, tail in edges_of(parsed)] == [
+        ("21", "D001249"), ("21", "D006073"), ("22", "D006073"), ("25", "D006073"),
+    ]  # fmt: skip
 
 
 # Matrices and merged cells
@@ -367,9 +381,16 @@ def test_a_matrix_of_scores_is_asked_about(parse):
     assert edges_of(parse(text, keep="all")).keys() == ONE
 
 
+def test_a_matrix_with_its_names_last_or_in_no_vocabulary(parse):
+    assert edges_of(parse("gout,asthma,miRNA\n0,1.0e+00,miR-21\n")).keys() == ONE
+    microbes = parse("Disease,Prevotella,Blautia\nasthma,1,0\ngout,0,1\n", "disease-microbe")
+    assert edges_of(microbes).keys() == {("D001249", "prevotella"), ("D006073", "blautia")}
+
+
 def test_marks_never_become_names(parse):
     with pytest.raises(InputError, match="holds yes, no, not disease names"):
         parse("miRNA,validated\nmiR-21,yes\nmiR-22,no\n")
+    assert not edges_of(parse("miRNA,Disease,Checked,Year\nmiR-21,,yes,2020\n", keep="all"))
 
 
 def test_a_merged_cell_speaks_for_each_of_its_rows(parse):
@@ -386,16 +407,18 @@ def test_a_merged_cell_speaks_for_each_of_its_rows(parse):
     ("heading", "asthma"), [("MeSH ID", "D001249"), ("ID", "MESH:D001249"), ("DOID", "2841"), ("Disease ID", "DOID_2841")]
 )  # fmt: skip
 def test_an_id_beside_the_name_is_used_where_there_is_one(parse, heading, asthma):
-    rows = [("21", asthma, "wheezy chest"), ("22", "", "gout"), ("25", asthma, ""), ("28", "", "glioma"), ("31", asthma, "gout")]  # fmt: skip
+    rows = [("21", asthma, "wheezy chest"), ("22", "", "gout"), ("25", asthma, ""), ("28", "", "glioma"), ("31", asthma, "gout"), ("32", asthma, "lung disease")]  # fmt: skip
     parsed = parse(f"miRNA,{heading},Disease\n" + "".join(f"miR-{','.join(row)}\n" for row in rows))
     assert {head[8:]: tail for head, tail in edges_of(parsed)} == {
         "21": "D001249",
         "22": "D006073",
         "25": "D001249",
         "28": "D005910",
-        "31": "D001249",
+        "31": "D006073",
+        "32": "D001249",
     }
-    assert "different things, first in line 6 ('gout'" in parsed.notices[-1]
+    assert "the name was used: first in line 6 ('gout'" in parsed.notices[-2]
+    assert "the id was used: first in line 7" in parsed.notices[-1]
 
 
 def test_ids_alone_are_names_and_row_numbers_no_ids(parse):
@@ -425,7 +448,7 @@ def test_pmids_under_any_heading(parse, column):
 @pytest.mark.parametrize(
     ("field", "column", "meant"),
     [
-        ("direction", ("Regulation", "Up-regulated", "DOWN", "both"), ["up", "down", None]),
+        ("direction", ("Regulation", "Up-regulated in serum", "DOWN*", "up in controls"), ["up", "down", None]),
         ("direction", ("Tumour vs normal", "↑", "↓↓"), ["up", "down"]),
         ("direction", ("Expression", "high", "decreased"), ["up", "down"]),
         ("direction", ("Effect", "up", "down"), ["up", "down"]),

@@ -75,6 +75,16 @@ def test_a_list_of_mirnas_however_written(names_in, text):
         ("mrna", "7157, TP53, 5728", ["7157", "TP53", "5728"]),
         ("mrna", "TP53\ttumor protein p53\nKRAS\tKRAS proto-oncogene\n", ["TP53", "KRAS"]),
         ("mrna", ",baseMean,lfc\nTP53,9,1\nKRAS,8,2\n", ["TP53", "KRAS"]),
+        ("mrna", "ID1,2.5\nPTEN,1\n", ["ID1", "PTEN"]),
+        ("mrna", "1;TP53;2,5\n2;PTEN;1\n", ["TP53", "PTEN"]),
+        ("mrna", "Our screen\nGene symbol\n7157\n5728\n", ["7157", "5728"]),
+        ("mirna", "```\nmiRNA name\nmiR 21\nmiR 155\n```", ["miR 21", "miR 155"]),
+        (
+            "mirna",
+            "- miR-21 miR-9 and nonsense\n['miR 155'; 'miR-17/92']",
+            ["miR-21", "miR-9", "nonsense", "miR 155", "miR-17/92"],
+        ),
+        ("disease", "Cancer\tcases\nglioma\t3\n", ["glioma"]),
         ("disease", "Diabetes Mellitus, Type 2\ngout\n", ["Diabetes Mellitus, Type 2", "gout"]),
     ],
 )
@@ -85,4 +95,6 @@ def test_no_name_is_lost(names_in, kind, text, names):
 def test_several_columns_of_names_need_a_heading():
     with pytest.raises(InputError, match="Head the one of names"):
         name_lists.split_of("mrna", "source\tto\nTP53\tKRAS\n")
+    with pytest.raises(InputError, match="at most 50,000"):
+        name_lists.split("miR-21\n" * 50_001)
     assert name_lists.split("") == name_lists.split("miRNA\n") == []
