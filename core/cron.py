@@ -1,11 +1,17 @@
 """When a cron expression fires. cronsim follows Debian's cron, clock changes included."""
 
+import os
+import re
+import time
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
+import tzlocal
 from cronsim import CronSim, CronSimError
 
 from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
 
 _NICKNAMES = {
     "@hourly": "0 * * * *",
@@ -38,3 +44,23 @@ def next_after(expression: str, timezone: str, moment: datetime) -> datetime:
             f"{expression!r} is no usable cron expression. {str(error) or 'It never fires'}. "
             "Give minute, hour, day, month and weekday, as in '0 3 * * 0' for Sundays at 03:00."
         ) from error
+
+
+def local_timezone() -> str:
+    """The name of this machine's time zone. A zone that has no name is refused, not guessed."""
+    variable = os.environ.get("TZ", "").removeprefix(":")
+    if variable in available_timezones():
+        return variable
+    if re.fullmatch(r"(UTC|GMT)[+-]?0", variable):
+        return "UTC"
+    # tzlocal passes over a rule such as CET-1CEST, and answers with the zone of /etc/localtime.
+    name = None if variable and not Path(variable).is_file() else tzlocal.get_localzone_name()
+    if name is None and (variable or time.timezone or time.daylight):
+        setting = f" (TZ={variable})" if variable else ""
+        raise InputError(
+            f"This machine's time zone{setting} has no name that a schedule can keep. "
+            "Name the zone, as in ",
+            Parameter("timezone", "Europe/Berlin"),
+            ".",
+        )
+    return name or "UTC"

@@ -9,7 +9,6 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pandas as pd
-import tzlocal
 from filelock import FileLock
 
 from mirlink.core import cron, disk
@@ -53,7 +52,7 @@ def held(workspace: Workspace) -> dict[str, Schedule]:
 
 def add(workspace: Workspace, expression: str, timezone: str | None, training: Training) -> str:
     """In the machine's time zone, unless another is given. Returns the schedule's id."""
-    zone = timezone or tzlocal.get_localzone_name() or "UTC"
+    zone = timezone or cron.local_timezone()
     schedule = Schedule(" ".join(expression.split()), zone, training)
     _ = schedule.next_run
     with _editing(workspace) as schedules:
