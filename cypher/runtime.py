@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 
+import tenacity
 from filelock import FileLock
 
 from mirlink.core import disk
@@ -73,13 +74,21 @@ def _download_jars(library: Path, scratch: Path) -> None:
         timeout=60,
     )
     library.mkdir()
+    # jgo waits out a 429 itself. It reports any other refusal, a 503 too, as a RuntimeError.
+    retrying = tenacity.Retrying(
+        retry=tenacity.retry_if_exception_type(RuntimeError),
+        wait=tenacity.wait_exponential(),
+        stop=tenacity.stop_after_attempt(4),
+        reraise=True,
+    )
 
     def download(pin: str) -> None:
         coordinates, sha256 = pin.split("\t")
         group, name, version, *classifier = coordinates.split(":")
         way_out = "Check the network, or set MIRLINK_MAVEN_URL to a Maven mirror, and try again."
+        artifact = maven.project(group, name).at_version(version).artifact(*classifier)
         try:
-            jar = maven.project(group, name).at_version(version).artifact(*classifier).resolve()
+            jar = retrying(artifact.resolve)
         except (OSError, RuntimeError, ValueError) as error:
             raise DownloadError(f"Could not download {coordinates}: {error}\n{way_out}") from error
         if disk.sha256(jar) != sha256:
