@@ -1,11 +1,17 @@
 """Who may reach the dashboard."""
 
 import socket
+import threading
 from itertools import product
 from urllib.parse import urljoin, urlsplit
 
+import flask
+import pytest
 import requests
 from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from mirlink.dashboard import access
 
 from support.browser import serving
 
@@ -50,8 +56,19 @@ def test_a_script_gives_the_token_in_the_address_or_in_a_header(site, entrance):
         assert answer.status_code == 200
 
 
-def test_a_browser_gives_the_token_once_for_each_of_two_dashboards(browser, site, entrance, cli):
-    with browser.new_page() as page, serving(cli) as second:
+@pytest.fixture
+def second():
+    """The entrance of another guarded site on the same host."""
+    other = flask.Flask(__name__)
+    other.get("/")(lambda: "Another workspace")
+    path, server = access.guard(other, "127.0.0.1"), make_server("127.0.0.1", 0, other, True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    yield f"http://127.0.0.1:{server.port}{path}"
+    server.shutdown()
+
+
+def test_a_browser_gives_the_token_once_for_each_of_two_dashboards(browser, site, entrance, second):
+    with browser.new_page() as page:
         assert page.goto(site).status == 401
         expect(page.get_by_text("Open the whole address")).to_be_visible()
         page.goto(entrance.replace("/?", "/cypher?query=RETURN+1&"))
