@@ -1,6 +1,5 @@
 """A workspace: its database, its data files and its resolver, each opened when first needed."""
 
-import logging
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from mirlink.core import disk, formats
-from mirlink.core.errors import BrokenDatabaseError, InputError
+from mirlink.core.errors import BrokenDatabaseError, DatabaseError, InputError
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver
 from mirlink.core.settings import Connection, Settings
@@ -19,8 +18,6 @@ from mirlink.loaders import vocabularies
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges import years
 from mirlink.loaders.vocabularies import mapping
-
-log = logging.getLogger(__name__)
 
 _RETRY_SECONDS = {"own": 20, "managed": 2}
 """A cluster may need time to elect a leader; the managed server is up or it is not."""
@@ -35,12 +32,15 @@ class ServerStatus:
 
 
 class Workspace:
+    """One graph with its runs, jobs and uploads. By default, the environment says where."""
+
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings.from_environment()
         self.data = DataFiles(self.settings.cache, self.settings.data_url, self.settings.data_dir)
         self._server = ManagedServer(self.settings)
         self._marker = self.settings.home / "workspace.json"
-        if self._marker.exists():
+        self._was_there = self._marker.exists()
+        if self._was_there:
             formats.require("workspace", disk.read_json(self._marker)["format"], self.settings.home)
 
     def __enter__(self) -> Self:
@@ -71,9 +71,6 @@ class Workspace:
         try:
             database.state()
         except BrokenDatabaseError:
-            log.warning(
-                "Neo4j has given up on its store. Restarting it from its last whole commit."
-            )
             database.close()
             self._server.repair()
             return self._managed_database()
@@ -81,7 +78,13 @@ class Workspace:
 
     def folder(self, name: str = "") -> Path:
         """The workspace, or a folder in it, made if it is missing."""
+        if self._was_there and not self.settings.home.exists():
+            raise DatabaseError(
+                f"The workspace {self.settings.home} was moved or deleted while it was open. "
+                "Start again, with MIRLINK_HOME set to its new place."
+            )
         self.settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._was_there = True
         if not self._marker.exists():
             disk.write_json(self._marker, {"format": formats.VERSIONS["workspace"]})
         folder = self.settings.home / name
@@ -90,14 +93,17 @@ class Workspace:
 
     @cached_property
     def resolver(self) -> Resolver:
+        """Turns names into ids, by the vocabularies and the user's own table of names."""
         path = self.settings.mapping or self.settings.home / "names.csv"
         overrides = mapping.read(path) if self.settings.mapping or path.exists() else {}
         return Resolver(partial(vocabularies.load, self.data), overrides)
 
     def resolver_for(self, identity: Identity | None) -> Resolver | None:
+        """The resolver, or None for a graph whose names are kept as published."""
         return self.resolver if identity is Identity.RESOLVED else None
 
     def server_status(self) -> ServerStatus:
+        """Whether the server runs, and where. Asking does not start it."""
         if own := self.settings.own_server:
             with closing(_own_database(own)) as database:
                 return ServerStatus(database.answers(), own.uri, None, None)
@@ -107,9 +113,14 @@ class Workspace:
         return ServerStatus(True, self._server.uri, pid, str(self._server.password_file))
 
     def start_server(self, port: int | None = None) -> None:
-        self._managed_server().start(port)
+        """Start the managed server, and restart one whose store has failed."""
+        server = self._managed_server()
+        self.folder()
+        server.start(port)
+        server.repair()
 
     def stop_server(self) -> None:
+        """Stop the managed server."""
         self.close()
         self._managed_server().stop()
 
@@ -124,7 +135,12 @@ class Workspace:
     def _managed_database(self) -> Database:
         self.folder()
         way_out = f"Run `mirlink db start`. Its password is read from {self._server.password_file}."
-        return Database(self._server.start(), way_out, _RETRY_SECONDS["managed"])
+        return Database(self._server.start(), way_out, _RETRY_SECONDS["managed"], self._is_served)
+
+    def _is_served(self, connection: Connection) -> bool:
+        if not (served := self._server.serves(connection)):
+            self.close()  # The next use starts the server, or finds it at its new address.
+        return served
 
     def _managed_server(self) -> ManagedServer:
         if self.settings.own_server:

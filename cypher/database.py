@@ -39,6 +39,8 @@ from mirlink.core.settings import Connection
 
 T = TypeVar("T")
 
+OLDEST_NEO4J = "5.7"
+"""The first that lets the driver turn notifications off."""
 READ_SECONDS = 60
 LONG_SECONDS = 1800
 _READ_ATTEMPTS = 10
@@ -152,9 +154,21 @@ def _rolled_back(
 
 
 class Database:
-    def __init__(self, connection: Connection, way_out: str, retry_seconds: float) -> None:
-        """`way_out` is what to tell a user whose server is down or refuses the password."""
+    """A connection to the graph."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        way_out: str,
+        retry_seconds: float,
+        is_served: Callable[[Connection], bool] = lambda _: True,
+    ) -> None:
+        """`way_out` is what to tell a user whose server is down or refuses the password.
+
+        `is_served` is asked before each use, where another server could come to have the address.
+        """
         self.connection = connection
+        self._is_served = is_served
         self._way_out = way_out
         with self._translated_errors():
             self._driver = neo4j.GraphDatabase.driver(
@@ -170,6 +184,7 @@ class Database:
         self._driver.close()
 
     def require_up(self) -> None:
+        """Raise at once, with no retries, if the server does not answer."""
         with self._translated_errors():
             self._driver.verify_connectivity()
 
@@ -185,6 +200,7 @@ class Database:
         return True
 
     def state(self) -> State:
+        """The graph's identity and revision."""
         with self._session() as session:
             return self._settled_state(session)
 
@@ -284,6 +300,10 @@ class Database:
 
     @contextmanager
     def _session(self, access: str = neo4j.WRITE_ACCESS) -> Iterator[neo4j.Session]:
+        if not self._is_served(self.connection):
+            raise UnreachableError(
+                f"Neo4j at {self.connection.uri} does not answer. {self._way_out}"
+            )
         with (
             self._translated_errors(),
             self._driver.session(
@@ -308,6 +328,11 @@ class Database:
             cause = " with a certificate that is trusted" if _is_about_tls(error) else ""
             raise UnreachableError(f"{server} does not answer{cause}. {self._way_out}") from error
         except ConfigurationError as error:
+            if "Notification filtering" in str(error):
+                raise DatabaseError(
+                    f"{server} is too old: mirlink needs Neo4j {OLDEST_NEO4J} or later. Upgrade "
+                    "it, or unset NEO4J_URI to use the managed server."
+                ) from error
             raise DatabaseError(f"{server} is not a usable address: {error}") from error
         except Neo4jError as error:
             if "TransactionTimedOut" in str(error.code):
@@ -321,7 +346,12 @@ class Database:
                     f"{server} has too little memory for this, and nothing was changed. Give it a "
                     "larger heap (MIRLINK_NEO4J_HEAP=12g, after `mirlink db stop`)."
                 ) from error
-            if str(error.code).startswith("Neo.DatabaseError") or "Unavailable" in str(error.code):
+            if "Unavailable" in str(error.code):
+                raise BrokenDatabaseError(
+                    f"{server} is not available. Try again in a moment; if it stays so, check its "
+                    "logs and the free space on its disk."
+                ) from error
+            if str(error.code).startswith("Neo.DatabaseError"):
                 raise BrokenDatabaseError(
                     f"{server} cannot use its store, as happens when its disk is full. Check the "
                     f"free space and try again. It reports: {error.message}"

@@ -70,8 +70,8 @@ class DataFiles:
             _retrieve(url, sha256, path)
         except (OSError, ValueError) as error:
             raise DownloadError(
-                f"Could not download {url} ({_cause(error)}). Check the network, or put the file at "
-                f"{name} in a folder and set MIRLINK_DATA_DIR to that folder."
+                f"Could not download {url} ({_cause(error)}). Check the network, or put the file "
+                f"at {name} in a folder and set MIRLINK_DATA_DIR to that folder."
             ) from error
         return path
 

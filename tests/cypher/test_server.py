@@ -1,17 +1,22 @@
 """The managed server and a user's own, through the command line."""
 
+import shutil
 import socket
 import stat
+import threading
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
 
-from mirlink.core.errors import InputError
-from mirlink.cypher import server
+from mirlink.core.errors import BrokenDatabaseError, DatabaseError, InputError, UnreachableError
+from mirlink.core.settings import Connection
+from mirlink.cypher import server, server_process
+from mirlink.cypher.database import Database
 from mirlink.graph import export
 from mirlink.ingest import loading, sources
 from mirlink.loaders.datasets import example
@@ -70,6 +75,54 @@ def test_the_life_of_a_managed_server(tmp_path):
         cli.run("db", "stop")
 
 
+@pytest.mark.slow
+def test_a_workspace_knows_its_own_server(tmp_path):
+    first, copy, moved = (Workspace(settings_for(tmp_path / n)) for n in ("a", "copy", "moved"))
+    names = "MATCH (m:MiRNA) RETURN m.id ORDER BY m.id"
+    try:
+        add_edges(first, tmp_path / "one.csv", "mirna,disease\nm1,d1\n")
+        connected = first.database  # As a dashboard that keeps running is.
+        (jvm := psutil.Process(first.server_status().pid)).kill()
+        jvm.wait()
+        shutil.copytree(first.settings.home, copy.settings.home)
+        copy.start_server(urlsplit(connected.connection.uri).port)
+        assert copy.database.connection.password != connected.connection.password
+        with pytest.raises(UnreachableError, match="does not answer"):
+            connected.state()
+        assert not first.server_status().running
+
+        add_edges(copy, tmp_path / "two.csv", "mirna,disease\nm2,d1\n")
+        before, pid = copy.database.connection, copy.server_status().pid
+        copy.settings.home.rename(moved.settings.home)
+        assert (moved.server_status().pid, copy.database.connection) == (pid, before)
+        with pytest.raises(UnreachableError):
+            execute(copy, names)
+        with pytest.raises(DatabaseError, match="was moved or deleted"):
+            execute(copy, names)
+        assert execute(moved, names) == [["m1"], ["m2"]]
+        assert moved.database.connection.uri != before.uri
+        assert len(server_process.serving(moved.settings.home / "neo4j", copy.settings.home)) == 1
+        assert not copy.settings.home.exists()
+    finally:
+        for workspace in (first, moved, copy):
+            workspace.stop_server()
+
+
+def test_a_server_that_is_briefly_unavailable_is_not_restarted(workspace, monkeypatch):
+    pid, state = workspace.server_status().pid, Database.state
+    faults = [BrokenDatabaseError("The database is not currently available.")]
+
+    def falter_once(database):
+        if faults:
+            raise faults.pop()
+        return state(database)
+
+    monkeypatch.setattr(Database, "state", falter_once)
+    with Workspace(workspace.settings) as reader:
+        assert dump(reader) == ([], [])
+    assert (faults, workspace.server_status().pid) == ([], pid)
+
+
 def test_a_failed_download_of_neo4j_says_what_to_do(tmp_path, closed_port):
     message = Command(tmp_path / "home").error(
         "db",
@@ -105,6 +158,20 @@ def test_a_users_own_server(workspace, own_server, tmp_path, closed_port):
     execute(workspace, "CREATE (:Notebook {id: 'mine'})")
     assert cli.run("db", "reset", "--yes", **own_server).returncode == 0
     assert [node[:2] for node in dump(workspace)[0]] == [["Notebook", "mine"]]
+
+
+def test_a_server_that_is_too_old_is_refused_by_name(tmp_path):
+    def agree_to_the_protocol_of_neo4j_5_6():
+        with listener.accept()[0] as client:
+            client.recv(20)
+            client.sendall(bytes([0, 0, 1, 5]))
+            client.recv(1)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=agree_to_the_protocol_of_neo4j_5_6, daemon=True).start()
+        old = Connection(f"bolt://127.0.0.1:{listener.getsockname()[1]}", "neo4j", "")
+        with pytest.raises(DatabaseError, match=r"needs Neo4j 5\.7 or later"):
+            Workspace(replace(settings_for(tmp_path), own_server=old)).database.state()
 
 
 def test_a_database_with_someone_elses_nodes_is_left_alone(workspace, own_server, tmp_path):

@@ -17,7 +17,6 @@ from itertools import cycle
 import psutil
 import pytest
 
-from mirlink.cli.main import main
 from mirlink.graph import export
 from mirlink.ingest import loading
 from mirlink.loaders.datasets import example
@@ -25,19 +24,14 @@ from mirlink.runs import predictions, run_list, saved_runs
 from mirlink.runs.train_and_publish import TrainOptions, train
 from mirlink.workspace import Workspace
 
-from support.workspaces import Command, published, settings_for
+from support.forked import mirlink
+from support.workspaces import Command, eventually, published, settings_for
 
 KILLS = int(os.environ.get("MIRLINK_KILLS", "8"))
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(
     ["mirlink.runs.train_and_publish", "mirlink.ops.backups", "torch._dynamo", "pytest"]
 )
-
-
-def mirlink(home, log, *arguments):
-    os.dup2(os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), 2)
-    os.environ["MIRLINK_HOME"], sys.argv = str(home), ["mirlink", *map(str, arguments)]
-    main()
 
 
 class Lab:
@@ -153,11 +147,22 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", disk], check=True)
 
 
+def stop_in_mid_write(workspace):
+    """Leave Neo4j stopped, with a transaction log whose end it cannot read."""
+    psutil.Process(workspace.server_status().pid).kill()
+    eventually(lambda: not workspace.server_status().running)
+    logs = workspace.settings.home.glob("neo4j/data/transactions/neo4j/neostore.transaction.db.*")
+    with max(logs).open("ab") as log:
+        log.write(b"torn" * 500)
+
+
 def test_a_full_disk(small_disk, tmp_path):
     lab, filler = Lab(small_disk / "home", tmp_path), small_disk / "filler"
-    for role in ("trainer", "publisher", "loader"):
+    for role, stopped in (("trainer", False), ("publisher", False), ("loader", True)):
         with lab.opened() as workspace:
             before = export.to_graph(workspace).fingerprint(), published(workspace)
+            if stopped:
+                stop_in_mid_write(workspace)
         with contextlib.suppress(OSError), filler.open("wb", buffering=0) as file:
             while True:
                 file.write(bytes(2**16))
@@ -166,6 +171,7 @@ def test_a_full_disk(small_disk, tmp_path):
         message = lab.log.read_text()
         assert "Traceback" not in message
         assert "space" in message
+        assert "cache" not in message
         filler.unlink()
         lab.check()
         with lab.opened() as workspace:
