@@ -28,14 +28,14 @@ def schedule() -> None:
 @format_option
 def add(cron: str, timezone: str | None, style: str, **training: Any) -> None:
     """Add a schedule."""
-    from mirlink.ops import jobs, schedules
+    from mirlink.ops import retrainings, schedules
 
-    if training["model"] != jobs.Training.model:
+    if training["model"] != retrainings.Training.model:
         from mirlink.gnn import models
 
         models.recipe(training["model"])
     opened = workspace()
-    key = schedules.add(opened, cron, timezone, jobs.Training(**training))
+    key = schedules.add(opened, cron, timezone, retrainings.Training(**training))
     rows = schedules.listing(opened)
     _show_schedules(opened, rows[rows["id"] == key], style)
 
@@ -54,9 +54,9 @@ def list_schedules(style: str) -> None:
 @format_option
 def history(style: str) -> None:
     """Show every job's outcome and its reason, the newest first."""
-    from mirlink.ops import jobs
+    from mirlink.ops import retrainings
 
-    show(jobs.table(jobs.history(workspace())), style)
+    show(retrainings.table(retrainings.of(workspace()).history()), style)
 
 
 @schedule.command()
@@ -74,7 +74,7 @@ def remove(key: str) -> None:
 @format_option
 def run(once: bool, style: str) -> None:
     """Be the worker: run each job when it is due, until stopped."""
-    from mirlink.ops import jobs, worker
+    from mirlink.ops import retrainings, worker
 
     if not once:
         worker.start(workspace())
@@ -83,7 +83,7 @@ def run(once: bool, style: str) -> None:
     done = worker.run_once(workspace())
     if not done:
         raise NotReadyError("There is no schedule. Add one: `mirlink schedule add --cron @weekly`.")
-    show(jobs.table(done), style, ["schedule", "outcome", "run", "reason"])
+    show(retrainings.table(done), style, ["schedule", "outcome", "run", "reason"])
     if any(job.outcome == "failed" for job in done):
         raise MirlinkError("A job failed. What was published before stays.")
 

@@ -4,7 +4,7 @@ import secrets
 from typing import Any
 
 import dash_cytoscape
-from dash import ALL, MATCH, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
+from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html
 
 from mirlink.core.errors import (
     InputError,
@@ -14,9 +14,9 @@ from mirlink.core.errors import (
     UnreachableError,
 )
 from mirlink.core.schema import LABELS, spelled
-from mirlink.dashboard import pages
+from mirlink.dashboard import job_panel, pages
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.pages import data
+from mirlink.dashboard.pages import studies
 from mirlink.dashboard.parts import Content, chips, explained, flat, link, message, note
 from mirlink.dashboard.view import View, node_address
 from mirlink.graph import export, lookup
@@ -64,12 +64,7 @@ def create_app(workspace: Workspace) -> Dash:
         ]
         return html.Div(links or note("Nothing in the graph is called so."), title=text)
 
-    @app.callback(Output({"progress": MATCH}, "children"), Input({"poll": MATCH}, "n_intervals"))
-    def follow_job(_: int) -> Content:
-        running = data.progress(workspace)
-        if not running:
-            set_props("again", {"data": secrets.token_hex(4)})
-        return running
+    job_panel.add_callbacks(app, workspace, studies.outcome)
 
     for function, *dependencies in (
         ("tapped", Input({"network": ALL}, "tapNodeData")),

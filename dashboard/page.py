@@ -8,6 +8,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from io import StringIO
 
 import matplotlib
@@ -92,14 +93,21 @@ class Page:
         )
 
     def figure(self, name: str, draw: Callable[[], Figure], described: str) -> Content:
-        downloads = self.figure_files(name, draw)
-        picture = html.Img(src=downloads["SVG"], alt=described)
-        return html.Figure([picture, _footer(described, downloads)], id=name)
+        return self.picture(name, partial(_picture, draw), described)
+
+    def picture(self, name: str, content: Callable[[str], bytes], described: str) -> Content:
+        """A figure with its downloads. `content` gives its bytes as `svg` or as `png`."""
+        downloads = self._picture_files(name, content)
+        image = html.Img(src=downloads["SVG"], alt=described)
+        return html.Figure([image, _footer(described, downloads)], id=name)
 
     def figure_files(self, name: str, draw: Callable[[], Figure]) -> dict[str, str]:
+        return self._picture_files(name, partial(_picture, draw))
+
+    def _picture_files(self, name: str, content: Callable[[str], bytes]) -> dict[str, str]:
         return {
-            "SVG": self.offer(f"{name}.svg", lambda: _picture(draw, "svg")),
-            "PNG": self.offer(f"{name}.png", lambda: _picture(draw, "png")),
+            ending.upper(): self.offer(f"{name}.{ending}", partial(content, ending))
+            for ending in ("svg", "png")
         }
 
 

@@ -1,6 +1,8 @@
 """The production server of the dashboard."""
 
 import logging
+import threading
+import time
 from contextlib import suppress
 
 from waitress.server import create_server
@@ -8,7 +10,7 @@ from waitress.server import create_server
 from mirlink.core.errors import InputError, MirlinkError
 from mirlink.core.messages import Parameter
 from mirlink.core.schema import LABELS, task_of
-from mirlink.dashboard import access
+from mirlink.dashboard import access, study_jobs
 from mirlink.dashboard.app import build, create_app
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.routes import add_routes
@@ -22,6 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False) -> None:
+    """Serve the dashboard until the process is stopped, and perhaps run the schedules too."""
     site = create_app(workspace).server
     add_routes(site, workspace)
     entrance = access.guard(site, host)
@@ -39,6 +42,7 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
         ) from error
     with suppress(MirlinkError):  # The pages say what is wrong, and recover when it is mended.
         _warm_up(workspace)
+    threading.Thread(target=_prune_daily, args=(workspace,), daemon=True).start()
     if with_worker:
         worker.start(workspace)
     port = getattr(server, "effective_port", port)
@@ -49,6 +53,16 @@ def serve(workspace: Workspace, host: str, port: int, with_worker: bool = False)
         entrance,
     )
     server.run()
+
+
+def _prune_daily(workspace: Workspace) -> None:
+    while True:
+        try:
+            study_jobs.prune(workspace)
+            uploads.prune(workspace)
+        except (MirlinkError, OSError) as error:
+            log.info("Old uploads and results stay until tomorrow: %s", error)
+        time.sleep(86_400)
 
 
 def _warm_up(workspace: Workspace) -> None:

@@ -1,202 +1,256 @@
-"""Each study's form, and how its values become a call of that study."""
+"""Each study's fields, and how their values become a call of that study.
+
+A field has the name of the study's parameter, so an error that names a parameter names its field.
+"""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-
-from dash import html
+from typing import Any
 
 from mirlink import studying
-from mirlink.dashboard import forms
-from mirlink.dashboard.parts import Content, folded, link
-from mirlink.dashboard.view import View, address
-from mirlink.graph import lookup
+from mirlink.dashboard.view import View
 from mirlink.ingest import uploads
 from mirlink.loaders.datasets.outside_databases import SOURCES
 from mirlink.loaders.tables import name_lists
 from mirlink.studying import Study
+from mirlink.studying.enrichment import LINKS
+from mirlink.studying.io.scales import SCALES
+from mirlink.studying.io.tcga import COHORTS
 from mirlink.workspace import Workspace
 
-_SCALES = {"": "by the values", "counts": "counts", "linear": "normalised", "log2": "log2"}
+Values = dict[str, Any]
+"""The values of the fields that are filled in, by name."""
+Reader = Callable[[Workspace, View, str], object]
+
+
+def _text(_: Workspace, view: View, name: str) -> str:
+    return view[name].strip()
+
+
+def _decimal(_: Workspace, view: View, name: str) -> float:
+    return view.decimal(name, 0)
+
+
+def _whole(_: Workspace, view: View, name: str) -> int:
+    return view.number(name, 1, 5000)
+
+
+def _flag(_: Workspace, view: View, name: str) -> bool | None:
+    return view.flag(name)
+
+
+def _names(_: Workspace, view: View, name: str) -> list[str]:
+    return name_lists.split(view[name])
+
+
+def _headings(_: Workspace, view: View, name: str) -> list[str]:
+    return [heading.strip() for heading in view[name].split(",") if heading.strip()]
+
+
+def _file(workspace: Workspace, view: View, name: str) -> Path:
+    return uploads.find(workspace, view[name])
+
+
+def _list(workspace: Workspace, view: View, name: str) -> Path | list[str]:
+    path = _file(workspace, view, name)
+    return uploads.pasted_names(path) or path
+
+
+@dataclass(frozen=True)
+class Field:
+    """An upload button, a menu if it has `choices` (labels by value), or else a box for text."""
+
+    name: str
+    hint: str = ""
+    read: Reader = _text
+    choices: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_upload(self) -> bool:
+        return self.read in (_file, _list)
+
+    @property
+    def size(self) -> str:
+        return "short" if self.read in (_decimal, _whole) else "long" * (self.name == "disease")
 
 
 @dataclass(frozen=True)
 class Kind:
+    """One of the studies, as the dashboard offers it."""
+
     tab: str
     purpose: str
-    needs: tuple[str, ...]
-    """The parameters without which there is nothing to run."""
-    fields: Callable[[Workspace, View], list[Content]]
-    run: Callable[[Workspace, View], Study]
+    run: Callable[[Workspace, Values], Study]
+    needs: tuple[tuple[str, ...], ...]
+    """There is something to run once all the fields of one of these groups are filled in."""
+    fields: tuple[Field, ...]
+    more: tuple[Field, ...] = ()
+    """The fields that few users need, which are folded away."""
+
+    def is_ready(self, view: View) -> bool:
+        return any(all(view[name] for name in group) for group in self.needs)
+
+    def filled(self, view: View) -> list[Field]:
+        return [each for each in (*self.fields, *self.more) if view[each.name].strip()]
+
+    def values(self, workspace: Workspace, view: View) -> Values:
+        return {each.name: each.read(workspace, view, each.name) for each in self.filled(view)}
 
 
-def _file(workspace: Workspace, view: View, name: str) -> Path | None:
-    return uploads.find(workspace, view[name]) if view[name] else None
+def _expression(workspace: Workspace, values: Values) -> Study:
+    matrix, groups = values.pop("matrix", None), values.pop("groups", None)
+    return studying.expression(workspace, matrix, groups, studying.ExpressionOptions(**values))
 
 
-def _given(view: View, *names: str) -> Mapping[str, str]:
-    return {name: view[name].strip() for name in names if view[name].strip()}
+def _survival(workspace: Workspace, values: Values) -> Study:
+    matrix, clinical = values.pop("matrix", None), values.pop("clinical", None)
+    return studying.survival(workspace, matrix, clinical, studying.SurvivalOptions(**values))
 
 
-def _fine_points(*fields: Content) -> Content:
-    return folded("More options", html.Div(list(fields), className="fields"))
+def _validation(workspace: Workspace, values: Values) -> Study:
+    disease, chosen = values.pop("disease"), values.pop("against", None)
+    against: list[str | Path] = [key for key in SOURCES if chosen in (key, None)]
+    against += [values.pop("own")] if "own" in values else []
+    return studying.validate(workspace, disease, against, studying.ValidateOptions(**values))
 
 
-def _options(view: View, *names: str) -> list[Content]:
-    """Fields named after the command line's options, as the error messages name them."""
-    return [forms.text(view, name, f"--{name.replace('_', '-')}") for name in names]
+def _enrichment(workspace: Workspace, values: Values) -> Study:
+    names, background = values.pop("names"), values.pop("background", None)
+    return studying.enrich(workspace, names, background, studying.EnrichOptions(**values))
 
 
-def _expression_fields(workspace: Workspace, view: View) -> list[Content]:
-    pairing = {"": "by the samples", "yes": "yes", "no": "no"}
-    return [
-        forms.upload(workspace, view, "matrix", "Matrix, or finished results"),
-        forms.upload(workspace, view, "groups", "Groups (TCGA needs none)"),
-        forms.text(view, "disease", "Join with the candidates of", "a disease", "long"),
-        forms.text(view, "log2fc", "|log2FC| >", "1", "short"),
-        forms.text(view, "fdr", "FDR <", "0.05", "short"),
-        _fine_points(
-            forms.select(view, "scale", "--scale", _SCALES),
-            forms.select(view, "paired", "--paired", pairing),
-            *_options(view, "case", "control", "group_column", "sheet", "groups_sheet"),
-        ),
-    ]
+def _recovery(workspace: Workspace, values: Values) -> Study:
+    return studying.recovery(workspace, values["disease"], 0.5 if values["hide"] == "half" else 1)
 
 
-def _expression(workspace: Workspace, view: View) -> Study:
-    options = studying.ExpressionOptions(
-        log2fc=view.decimal("log2fc", 1),
-        fdr=view.decimal("fdr", 0.05),
-        paired=view.flag("paired"),
-        **_given(view, "disease", "case", "control", "scale", "group_column"),
-        **_given(view, "sheet", "groups_sheet"),
-    )
-    matrix = uploads.find(workspace, view["matrix"])
-    return studying.expression(workspace, matrix, _file(workspace, view, "groups"), options)
-
-
-def _survival_fields(workspace: Workspace, view: View) -> list[Content]:
-    return [
-        forms.upload(workspace, view, "matrix", "Expression matrix"),
-        forms.upload(workspace, view, "clinical", "Clinical table"),
-        forms.text(view, "mirnas", "For these miRNAs", "miR-21, miR-155"),
-        forms.text(view, "disease", "Or for the candidates of", "a disease", "long"),
-        forms.text(view, "top", "Top", "20", "short"),
-        _fine_points(
-            forms.select(view, "scale", "--scale", _SCALES),
-            *_options(view, "time", "event", "sample_type", "sheet", "clinical_sheet"),
-        ),
-    ]
-
-
-def _survival(workspace: Workspace, view: View) -> Study:
-    mirnas = name_lists.split(view["mirnas"])
-    options = studying.SurvivalOptions(
-        mirnas,
-        view["disease"] or None,
-        view.number("top", 20, 5000),
-        sample_type=view.number("sample_type", 1, 99) if view["sample_type"] else None,
-        **_given(view, "time", "event", "scale", "sheet", "clinical_sheet"),
-    )
-    matrix, clinical = (uploads.find(workspace, view[name]) for name in ("matrix", "clinical"))
-    return studying.survival(workspace, matrix, clinical, options)
-
-
-def _validation_fields(workspace: Workspace, view: View) -> list[Content]:
-    sources = (
-        {"": "all three databases"}
-        | {key: s.title for key, s in SOURCES.items()}
-        | {"none": "no database"}
-    )
-    hiding = {"": "the live candidates", "yes": "all, with the disease hidden (a minute)"}
-    return [
-        forms.text(view, "disease", "Disease", "any of its names", "long"),
-        forms.select(view, "against", "Against", sources),
-        forms.upload(workspace, view, "own", "And your own file"),
-        forms.select(view, "hide", "Rank", hiding),
-        forms.text(view, "top", "Top", "30", "short"),
-        _fine_points(*_options(view, "sheet")),
-    ]
-
-
-def _validation(workspace: Workspace, view: View) -> Study:
-    own, chosen = _file(workspace, view, "own"), view["against"]
-    against: list[str | Path] = [*SOURCES] if not chosen else [chosen] if chosen in SOURCES else []
-    against += [own] if own else []
-    options = studying.ValidateOptions(
-        view.number("top", 30, 5000), bool(view.flag("hide")), sheet=view["sheet"] or None
-    )
-    return studying.validate(workspace, view["disease"], against, options)
-
-
-def _enrichment_fields(workspace: Workspace, view: View) -> list[Content]:
-    kinds = {"": "known diseases", "genes": "known target genes", "predicted": "predicted diseases"}
-    return [
-        forms.upload(workspace, view, "names", "List of miRNAs"),
-        link("Or paste one", address("/list", names=view["names"]), "button"),
-        forms.upload(workspace, view, "background", "What your assay measured"),
-        forms.select(view, "links", "Enriched for", kinds),
-    ]
-
-
-def _enrichment(workspace: Workspace, view: View) -> Study:
-    names = uploads.names_in(workspace, view["names"], "mirna")
-    measured = (
-        uploads.names_in(workspace, view["background"], "mirna") if view["background"] else None
-    )
-    return studying.enrich(
-        workspace, names, measured, studying.EnrichOptions(**_given(view, "links"))
-    )
-
-
-def _recovery_fields(_: Workspace, view: View) -> list[Content]:
-    return [
-        forms.text(view, "disease", "Disease", "one that you know well", "long"),
-        forms.select(view, "hide", "Hide", {"all": "all of its miRNAs", "half": "half of them"}),
-    ]
-
-
-def _recovery(workspace: Workspace, view: View) -> Study:
-    disease = lookup.find(workspace, view["disease"], ["disease"])
-    return studying.recovery(workspace, disease.reference, 0.5 if view["hide"] == "half" else 1)
-
+_LINKS = {
+    "diseases": "known diseases",
+    "genes": "known target genes",
+    "predicted": "predicted diseases",
+}
+_FOUND = {"": "find out"}
+_COHORT = Field(
+    "cohort",
+    choices={"": "none: use my files"} | {k: f"TCGA {k}, {name}" for k, name in COHORTS.items()},
+)
+_SCALE = Field("scale", choices=_FOUND | {key: f"{key}: {words}" for key, words in SCALES.items()})
+_BATCH = Field("batch", "a column")
+_REFERENCES = Field("references", "for Ct values: U6, RNU48", _headings)
+_SHEET = Field("sheet")
 
 KINDS = {
     "/studies/expression": Kind(
         "Expression",
-        "Which miRNAs differ between two groups of samples, and which of those are candidates. "
-        "Counts can take half a minute.",
-        ("matrix",),
-        _expression_fields,
+        "Which miRNAs differ between two groups of samples. Give a matrix and a table of the "
+        "samples' groups, or a finished DESeq2, edgeR or limma table, or choose a cohort. TCGA and "
+        "GEO matrices need no groups. Name a disease to see which miRNAs are its candidates.",
         _expression,
+        (("matrix",), ("cohort",)),
+        (
+            Field("matrix", read=_file),
+            Field("groups", read=_file),
+            _COHORT,
+            Field("disease", "optional"),
+            Field("log2fc", "1", _decimal),
+            Field("fdr", "0.05", _decimal),
+        ),
+        (
+            Field("case", "a group"),
+            Field("control", "a group"),
+            Field("group_column"),
+            Field("covariates", "columns: age, sex", _headings),
+            _BATCH,
+            Field("paired", read=_flag, choices=_FOUND | {"yes": "yes", "no": "no"}),
+            _SCALE,
+            _REFERENCES,
+            _SHEET,
+            Field("groups_sheet"),
+        ),
     ),
     "/studies/survival": Kind(
         "Survival",
-        "Whether patients with more of a miRNA live longer or shorter, split at the median.",
-        ("matrix", "clinical"),
-        _survival_fields,
+        "Whether patients with more of a miRNA live longer or shorter. Give a matrix and a "
+        "clinical table, or choose a cohort. Then name miRNAs, or a disease whose top candidates "
+        "to test.",
         _survival,
+        tuple(
+            (*data, subject)
+            for data in (("matrix", "clinical"), ("cohort",))
+            for subject in ("mirnas", "disease")
+        ),
+        (
+            Field("matrix", read=_file),
+            Field("clinical", read=_file),
+            _COHORT,
+            Field("mirnas", "miR-21, miR-155", _names),
+            Field("disease", "in place of miRNAs"),
+            Field("top", "20", _whole),
+        ),
+        (
+            Field("covariates", "age, sex and stage", _headings),
+            _BATCH,
+            Field("time", "a column"),
+            Field("event", "a column"),
+            Field("sample_type", "1", _whole),
+            _SCALE,
+            _REFERENCES,
+            _SHEET,
+            Field("clinical_sheet"),
+        ),
     ),
     "/studies/validate": Kind(
         "Other databases",
-        "How many of a disease's best candidates a source confirms that training never saw.",
-        ("disease",),
-        _validation_fields,
+        "How many of a disease's best candidates are in a source that training never saw.",
         _validation,
+        (("disease",),),
+        (
+            Field("disease", "any of its names"),
+            Field(
+                "against",
+                choices={"": "all the databases"}
+                | {key: source.title for key, source in SOURCES.items()}
+                | {"none": "no database"},
+            ),
+            Field("own", read=_file),
+            Field(
+                "hide",
+                read=_flag,
+                choices={"": "no: use the live run", "yes": "yes: train without the disease"},
+            ),
+            Field("top", "30", _whole),
+        ),
+        (_SHEET,),
     ),
     "/studies/enrich": Kind(
         "Enrichment",
-        "The diseases or target genes that a list of miRNAs points to.",
-        ("names",),
-        _enrichment_fields,
+        "The diseases, target genes or pathways that a list of miRNAs points to. Of a DESeq2, "
+        "edgeR or limma table, it takes the significant rows. The background is what your assay "
+        "measured.",
         _enrichment,
+        (("names",),),
+        (
+            Field("names", read=_list),
+            Field("background", read=_list),
+            Field("links", choices={key: _LINKS.get(key, key) for key in LINKS}),
+        ),
+        (
+            Field("fdr", "0.05", _decimal),
+            Field("log2fc", "0", _decimal),
+            Field("change", choices={"": "up or down", "up": "up", "down": "down"}),
+            _SHEET,
+            Field("background_sheet"),
+        ),
     ),
     "/studies/recovery": Kind(
         "Hide a disease",
-        "Train again without what is known of a disease, and see where those miRNAs land. It takes "
-        "about a minute, and changes nothing.",
-        ("disease", "hide"),
-        _recovery_fields,
+        "Train again without what is known of a disease, and see where its miRNAs rank. This "
+        "changes neither the graph nor the published predictions.",
         _recovery,
+        (("disease", "hide"),),
+        (
+            Field("disease", "one that you know well"),
+            Field("hide", choices={"all": "all of its miRNAs", "half": "half of them"}),
+        ),
     ),
 }

@@ -1,7 +1,6 @@
 """What a job does, in its own process: reload, train if anything changed, publish if it is good."""
 
 import logging
-import sys
 import time
 from dataclasses import replace
 
@@ -10,8 +9,8 @@ from mirlink.core.schema import TASKS
 from mirlink.cypher.predicted import live_run
 from mirlink.graph import export
 from mirlink.ingest import reloading
-from mirlink.ops import jobs
-from mirlink.ops.jobs import Job
+from mirlink.ops.jobs import Jobs, Outcome, work
+from mirlink.ops.retrainings import Retraining
 from mirlink.runs import saved_runs, train_and_publish
 from mirlink.workspace import Workspace
 
@@ -20,7 +19,8 @@ log = logging.getLogger("mirlink")
 _SERVER_SECONDS = 600
 
 
-def retrain(workspace: Workspace, job: Job) -> None:
+def retrain(jobs: Jobs[Retraining], job: Retraining) -> None:
+    workspace = jobs.workspace
     reloaded = reloading.Reloaded()
     try:
         _await_own_server(workspace)
@@ -33,7 +33,7 @@ def retrain(workspace: Workspace, job: Job) -> None:
     outcome = "failed" if reloaded.faults and job.outcome == "skipped" else job.outcome
     reason = " ".join([*reloaded.faults, *reloaded.notes, job.reason])
     log.info("%s: %s", outcome, reason)
-    jobs.finish(workspace, job, outcome, reason)
+    jobs.finish(job, outcome, reason)
 
 
 def _await_own_server(workspace: Workspace) -> None:
@@ -46,7 +46,7 @@ def _await_own_server(workspace: Workspace) -> None:
         time.sleep(10)
 
 
-def _train_if_changed(workspace: Workspace, job: Job) -> Job:
+def _train_if_changed(workspace: Workspace, job: Retraining) -> Retraining:
     asked = job.training
     options = train_and_publish.TrainOptions(
         TASKS[asked.task], asked.model, asked.seed, asked.device, gated=True
@@ -69,12 +69,9 @@ def _train_if_changed(workspace: Workspace, job: Job) -> Job:
             reason = f"{unchanged} the run {record.run}, which was {fate}."
             return replace(job, outcome="skipped", reason=reason, repeats_rejection=record.rejected)
     trained = train_and_publish.train(workspace, options, snapshot)
-    outcome: jobs.Outcome = "rejected" if trained.status == "rejected" else "published"
+    outcome: Outcome = "rejected" if trained.status == "rejected" else "published"
     return replace(job, outcome=outcome, reason=trained.gate.reason, run=trained.run)
 
 
 if __name__ == "__main__":
-    log.addHandler(logging.StreamHandler())
-    log.setLevel(logging.INFO)
-    with Workspace() as opened, jobs.working(opened, sys.argv[1]):
-        retrain(opened, jobs.read(opened, sys.argv[1]))
+    work(Retraining, retrain)

@@ -1,32 +1,54 @@
-"""Retraining jobs. Each runs in a process of its own, and leaves a record and a log."""
+"""Long work, such as a retraining or a study, that waits its turn and runs in its own process.
 
+A job is a few files named after its id: a record, a log and two locks. One lock is held by the
+process that started the job, and the other by the process that does it, which can outlive the
+first. A job that has not ended, and whose locks are both free, was interrupted.
+"""
+
+import logging
+import os
 import secrets
+import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field, replace
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal
+from typing import ClassVar, Generic, Literal, TypeVar
 
-import pandas as pd
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from mirlink.core import disk
-from mirlink.core.errors import InputError
+from mirlink.ops import records
 from mirlink.workspace import Workspace
 
-Outcome = Literal["running", "published", "rejected", "skipped", "failed", "interrupted"]
+Outcome = Literal[
+    "queued",
+    "running",
+    "done",
+    "published",
+    "rejected",
+    "skipped",
+    "failed",
+    "cancelled",
+    "interrupted",
+]
 
-KEPT = 1000
-_RECENT = 10
 _MAX_HOURS = 24
 _LOG_LINES = 12
-_STARTING = threading.Lock()
+_WATCH_SECONDS = 0.2
+
+_lanes: dict[bool, list[threading.Thread]] = defaultdict(list)
+"""The jobs that this process has started, in order, by whether they train."""
+_starting = threading.Lock()
 
 
 def now() -> str:
+    """The time in UTC, as the records have it."""
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
@@ -34,149 +56,190 @@ def _new_id() -> str:
     return f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{secrets.token_hex(1)}"
 
 
-@dataclass(frozen=True)
-class Training:
-    """What a job trains, as on the command line."""
-
-    task: str = "mirna-disease"
-    model: str = "mirlink"
-    seed: int = 0
-    device: str = "auto"
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
-    training: Training
-    schedule: str | None = None
-    """None for a job that someone started from the dashboard."""
+    """A job's record. Each kind of job is a subclass, which adds what is to be done."""
+
+    FOLDER: ClassVar[str]
+    """The folder of the workspace that holds the jobs of this kind."""
+    PROGRAM: ClassVar[str]
+    """The module that does such a job when it is run. It calls `work`."""
+
     id: str = field(default_factory=_new_id)
     started_at: str = field(default_factory=now)
     finished_at: str | None = None
-    outcome: Outcome = "running"
+    outcome: Outcome = "queued"
     reason: str = ""
-    run: str | None = None
-    repeats_rejection: bool = False
 
     @property
-    def stale(self) -> bool:
-        return self.repeats_rejection or self.outcome in ("rejected", "failed", "interrupted")
+    def has_ended(self) -> bool:
+        return self.outcome not in ("queued", "running")
 
     @property
-    def summary(self) -> str:
-        when = self.started_at[:16].replace("T", " at ")
-        return f"The retraining of {when} UTC: {self.outcome}. {self.reason}"
+    def trains(self) -> bool:
+        """Jobs that train have a queue of their own, so that they never hold up a short study."""
+        return True
 
 
-def run(workspace: Workspace, job: Job, recorded: threading.Event | None = None) -> Job:
-    """Run a job to its end. Its lock, held meanwhile, tells a running job from a dead one."""
-    with FileLock(_file(workspace, job.id, "lock")):
-        _prune(workspace)
-        record(workspace, job)
-        if recorded:
-            recorded.set()
-        cause = _execute(workspace, job.id)
-        job = read(workspace, job.id)
-        if job.outcome == "running":
-            job = finish(workspace, job, "failed", f"The training process {cause}")
-    return job
+J = TypeVar("J", bound=Job)
 
 
-def start(workspace: Workspace, job: Job) -> None:
-    """Likewise, but return as soon as the job is on record. It is refused while another runs."""
-    workspace.folder("jobs")
-    recorded = threading.Event()
-    thread = threading.Thread(target=run, args=(workspace, job, recorded), daemon=True)
-    with _STARTING:
-        if running(workspace):
-            raise InputError("A training is running already.")
-        thread.start()
-        while thread.is_alive() and not recorded.wait(0.05):
-            pass
+@dataclass(frozen=True)
+class Jobs(Generic[J]):
+    """A workspace's jobs of one kind."""
 
+    workspace: Workspace
+    kind: type[J]
 
-def working(workspace: Workspace, key: str) -> FileLock:
-    """The job's process holds this, since it can outlive the one that started it."""
-    return FileLock(_file(workspace, key, "process.lock"))
+    def start(self, job: J) -> None:
+        """Queue a job and return, unless one of the same id has yet to end."""
+        with _starting:
+            earlier = self.find(job.id)
+            if earlier is None or earlier.has_ended:
+                lane = _lanes[job.trains]
+                lane[:] = filter(threading.Thread.is_alive, lane)
+                arguments = (job, self._claim(job), tuple(lane))
+                lane.append(threading.Thread(target=self._supervise, args=arguments, daemon=True))
+                lane[-1].start()
 
+    def run(self, job: J) -> J:
+        """Run a job at once, and return its record when it has ended."""
+        return self._supervise(job, self._claim(job), ())
 
-def record(workspace: Workspace, job: Job) -> None:
-    disk.write_json(_file(workspace, job.id, "json"), asdict(job))
+    def cancel(self, key: str) -> None:
+        """Ask a job to stop, in whichever process or container it runs."""
+        if (job := self.find(key)) and not job.has_ended:
+            self.file(key, "cancel").touch()
 
+    def is_cancelled(self, key: str) -> bool:
+        return self.file(key, "cancel").exists()
 
-def finish(workspace: Workspace, job: Job, outcome: Outcome, reason: str) -> Job:
-    job = replace(job, outcome=outcome, reason=reason, finished_at=now())
-    record(workspace, job)
-    return job
+    def finish(self, job: J, outcome: Outcome, reason: str = "") -> J:
+        """Record how a job has ended."""
+        return self._record(replace(job, outcome=outcome, reason=reason, finished_at=now()))
 
+    def ids(self) -> list[str]:
+        """The jobs' ids, in descending order."""
+        return sorted((path.stem for path in self._folder.glob("[!.]*.json")), reverse=True)
 
-def read(workspace: Workspace, key: str) -> Job:
-    fields = disk.read_json(workspace.settings.home / "jobs" / f"{key}.json")
-    return Job(**fields | {"training": Training(**fields["training"])})
-
-
-def history(workspace: Workspace, latest: int = KEPT) -> Iterator[Job]:
-    """The newest first, each read when it is reached."""
-    files = _records(workspace)[:latest]
-    return (_settled(workspace, read(workspace, file.stem)) for file in files)
-
-
-def running(workspace: Workspace) -> Job | None:
-    return next((job for job in history(workspace, _RECENT) if job.outcome == "running"), None)
-
-
-def table(jobs: Iterable[Job]) -> pd.DataFrame:
-    columns = ["id", "schedule", "started_at", "finished_at", "model", "outcome", "run", "reason"]
-    return pd.DataFrame([vars(job) | vars(job.training) for job in jobs], columns=columns)
-
-
-def progress(workspace: Workspace, key: str) -> list[str]:
-    """The last lines of a job's log."""
-    log = _file(workspace, key, "log")
-    return log.read_text(errors="replace").splitlines()[-_LOG_LINES:] if log.exists() else []
-
-
-def _execute(workspace: Workspace, key: str) -> str:
-    """Returns how the process ended, in case it could not say so itself."""
-    with _file(workspace, key, "log").open("w") as log:
+    def find(self, key: str) -> J | None:
+        """The job with this id, as it stands now."""
+        if not key.replace("-", "").isalnum() or not self.file(key, "json").exists():
+            return None
+        job = self.read(key)
+        if job.has_ended:
+            return job
         try:
-            status = subprocess.run(
-                [sys.executable, "-P", "-m", "mirlink.ops.job_process", key],
-                env=workspace.settings.environment(),
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                timeout=_MAX_HOURS * 3600,
-            ).returncode
-        except subprocess.TimeoutExpired:
-            return f"was stopped after {_MAX_HOURS} hours."
-    last = "".join(progress(workspace, key)[-1:])
-    return "was killed, perhaps for memory." if status < 0 else f"stopped: {last}"
+            with (
+                FileLock(self.file(key, "lock"), blocking=False),
+                FileLock(self.file(key, "process.lock"), blocking=False),
+            ):
+                job = self.read(key)
+        except Timeout:
+            return job
+        return job if job.has_ended else self._stopped(job)
 
+    def read(self, key: str) -> J:
+        """A job's record as it was last written. `find` also knows if the job was interrupted."""
+        return records.read(self.file(key, "json"), self.kind)
 
-def _settled(workspace: Workspace, job: Job) -> Job:
-    if job.outcome != "running":
+    def history(self, latest: int | None = None) -> Iterator[J]:
+        """The jobs in the order of `ids`, each read when it is reached."""
+        return filter(None, map(self.find, self.ids()[:latest]))
+
+    def progress(self, key: str) -> list[str]:
+        """The last lines of a job's log."""
+        log = self.file(key, "log")
+        return log.read_text(errors="replace").splitlines()[-_LOG_LINES:] if log.exists() else []
+
+    def delete(self, key: str, keeping: str | None = None) -> None:
+        """Delete a job's files and drafts, but for those with the suffix `keeping`."""
+        for path in [*self._folder.glob(f"{key}.*"), *self._folder.glob(f".{key}.*")]:
+            if path.suffix != keeping:
+                disk.discard(path)
+
+    def file(self, key: str, ending: str) -> Path:
+        """The path of one of a job's files."""
+        return self._folder / f"{key}.{ending}"
+
+    @property
+    def _folder(self) -> Path:
+        return self.workspace.settings.home / self.kind.FOLDER
+
+    def _record(self, job: J) -> J:
+        self.workspace.folder(self.kind.FOLDER)
+        records.write(self.file(job.id, "json"), job)
         return job
-    try:
-        with (
-            FileLock(_file(workspace, job.id, "lock"), blocking=False),
-            working(workspace, job.id).acquire(blocking=False),
-        ):
-            job = read(workspace, job.id)
-    except Timeout:
-        return job
-    reason = "The process that started it was stopped. What was published before stays."
-    return replace(job, outcome="interrupted", reason=reason) if job.outcome == "running" else job
+
+    def _claim(self, job: J) -> BaseFileLock:
+        """Put the job on record, and return its lock, which is held."""
+        self.workspace.folder(self.kind.FOLDER)
+        lock = FileLock(self.file(job.id, "lock"), thread_local=False)
+        lock.acquire()
+        try:
+            self.delete(job.id, keeping=".lock")
+            self._record(job)
+        except OSError:
+            lock.release()
+            raise
+        return lock
+
+    def _supervise(self, job: J, lock: BaseFileLock, ahead: Sequence[threading.Thread]) -> J:
+        try:
+            for thread in ahead:
+                while thread.is_alive() and not self.is_cancelled(job.id):
+                    thread.join(_WATCH_SECONDS)
+            failure = None
+            if not self.is_cancelled(job.id):
+                failure = self._execute(self._record(replace(job, outcome="running")))
+            job = self.read(job.id)
+            if job.has_ended:
+                return job
+            if failure and not self.is_cancelled(job.id):
+                return self.finish(job, "failed", f"Its process {failure}")
+            return self._record(replace(self._stopped(job), finished_at=now()))
+        finally:
+            lock.release()
+
+    def _execute(self, job: J) -> str | None:
+        """Run the job's process. Returns how it ended, in case it could not record that itself."""
+        with self.file(job.id, "log").open("w") as log:
+            try:
+                status = subprocess.run(
+                    [sys.executable, "-P", "-m", job.PROGRAM, job.id],
+                    env=self.workspace.settings.environment(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    timeout=_MAX_HOURS * 3600,
+                ).returncode
+            except subprocess.TimeoutExpired:
+                return f"was stopped after {_MAX_HOURS} hours."
+        if -status in (signal.SIGINT, signal.SIGTERM):  # It was stopped together with this process.
+            return None
+        last = "".join(self.progress(job.id)[-1:])
+        return "was killed, perhaps for memory." if status < 0 else f"stopped: {last}"
+
+    def _stopped(self, job: J) -> J:
+        if self.is_cancelled(job.id):
+            return replace(job, outcome="cancelled", reason="Someone cancelled it.")
+        return replace(job, outcome="interrupted", reason="Its process was stopped before the end.")
 
 
-def _prune(workspace: Workspace) -> None:
-    for old in _records(workspace)[KEPT:]:
-        for file in old.parent.glob(f"{old.stem}.*"):
-            file.unlink(missing_ok=True)
+def work(kind: type[J], do: Callable[[Jobs[J], J], None]) -> None:
+    """Be the process of the job that the command line names. `do` records how the job ends."""
+    progress, key = logging.getLogger("mirlink"), sys.argv[1]
+    progress.addHandler(logging.StreamHandler())
+    progress.setLevel(logging.INFO)
+    with Workspace() as workspace:
+        jobs = Jobs(workspace, kind)
 
+        def exit_when_cancelled() -> None:
+            while not jobs.is_cancelled(key):
+                time.sleep(_WATCH_SECONDS)
+            os._exit(1)  # Files and transactions are whole or absent, wherever the process stops.
 
-def _records(workspace: Workspace) -> list[Path]:
-    return sorted((workspace.settings.home / "jobs").glob("[0-9]*.json"), reverse=True)
-
-
-def _file(workspace: Workspace, key: str, ending: str) -> Path:
-    return workspace.folder("jobs") / f"{key}.{ending}"
+        threading.Thread(target=exit_when_cancelled, daemon=True).start()
+        with FileLock(jobs.file(key, "process.lock")):
+            if not (job := jobs.read(key)).has_ended:
+                do(jobs, job)

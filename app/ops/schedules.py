@@ -1,20 +1,20 @@
-"""The workspace's schedules. They are plain JSON, so they survive restarts and are no pickle."""
+"""The workspace's schedules. They are kept as plain JSON, so they survive restarts."""
 
 import secrets
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pandas as pd
 from filelock import FileLock
 
-from mirlink.core import cron, disk
+from mirlink.core import cron
 from mirlink.core.errors import InputError
-from mirlink.ops import jobs
-from mirlink.ops.jobs import Job, Training
+from mirlink.ops import jobs, records, retrainings
+from mirlink.ops.retrainings import Retraining, Training
 from mirlink.workspace import Workspace
 
 FILE = "schedules.json"
@@ -29,6 +29,8 @@ _COLUMNS = [
 
 @dataclass(frozen=True)
 class Schedule:
+    """When to retrain, and what."""
+
     cron: str
     timezone: str
     training: Training
@@ -38,23 +40,22 @@ class Schedule:
 
     @property
     def next_run(self) -> datetime:
-        """In the past, if a job was missed."""
+        """When the next job is due, which is in the past if a job was missed."""
         return cron.next_after(self.cron, self.timezone, datetime.fromisoformat(self.served_until))
 
 
 def held(workspace: Workspace) -> dict[str, Schedule]:
+    """The schedules, by id."""
     path = workspace.settings.home / FILE
-    return {
-        fields["id"]: Schedule(**fields | {"training": Training(**fields["training"])})
-        for fields in (disk.read_json(path) if path.exists() else [])
-    }
+    stored = records.read(path, list[Schedule]) if path.exists() else []
+    return {schedule.id: schedule for schedule in stored}
 
 
 def add(workspace: Workspace, expression: str, timezone: str | None, training: Training) -> str:
-    """In the machine's time zone, unless another is given. Returns the schedule's id."""
+    """Add a schedule and return its id. By default, its time zone is the machine's."""
     zone = timezone or cron.local_timezone()
     schedule = Schedule(" ".join(expression.split()), zone, training)
-    _ = schedule.next_run
+    _ = schedule.next_run  # This refuses a wrong expression or zone.
     with _editing(workspace) as schedules:
         schedules[schedule.id] = schedule
     return schedule.id
@@ -67,6 +68,7 @@ def remove(workspace: Workspace, key: str) -> None:
 
 
 def mark_served(workspace: Workspace, key: str, until: str) -> None:
+    """Record that a schedule needs no job for its firings up to this time."""
     with _editing(workspace) as schedules:
         if key in schedules:
             schedules[key] = replace(schedules[key], served_until=until)
@@ -86,24 +88,26 @@ def listing(workspace: Workspace) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def troubles(workspace: Workspace) -> list[Job]:
+def troubles(workspace: Workspace) -> list[Retraining]:
     """The schedules' last jobs, where they have left the predictions behind the data."""
     return [job for job in _last_jobs(workspace).values() if job.stale]
 
 
 def beat(workspace: Workspace) -> None:
+    """Record that a worker is alive."""
     (workspace.folder() / _HEARTBEAT).touch()
 
 
 def has_worker(workspace: Workspace) -> bool:
+    """Whether a worker has been alive in the last minute."""
     path = workspace.settings.home / _HEARTBEAT
     return path.exists() and time.time() - path.stat().st_mtime < _SILENT_SECONDS
 
 
-def _last_jobs(workspace: Workspace) -> dict[str, Job]:
-    """By schedule, for those that have had one."""
-    keys, history = held(workspace).keys(), jobs.history(workspace)
-    latest: dict[str, Job] = {}
+def _last_jobs(workspace: Workspace) -> dict[str, Retraining]:
+    """The last job of each schedule that has had one."""
+    keys, history = held(workspace).keys(), retrainings.of(workspace).history()
+    latest: dict[str, Retraining] = {}
     while len(latest) < len(keys) and (job := next(history, None)):
         if job.schedule and job.schedule in keys:
             latest.setdefault(job.schedule, job)
@@ -116,4 +120,4 @@ def _editing(workspace: Workspace) -> Iterator[dict[str, Schedule]]:
     with FileLock(f"{path}.lock"):
         schedules = held(workspace)
         yield schedules
-        disk.write_json(path, [asdict(schedule) for schedule in schedules.values()])
+        records.write(path, list(schedules.values()))

@@ -14,8 +14,8 @@ from filelock import FileLock
 
 from mirlink.core import cron
 from mirlink.core.errors import MirlinkError
-from mirlink.ops import jobs, schedules
-from mirlink.ops.jobs import Job
+from mirlink.ops import jobs, retrainings, schedules
+from mirlink.ops.retrainings import Retraining
 from mirlink.ops.schedules import Schedule
 from mirlink.workspace import Workspace
 
@@ -67,7 +67,7 @@ def start(workspace: Workspace) -> BackgroundScheduler:
     return scheduler
 
 
-def run_once(workspace: Workspace) -> list[Job]:
+def run_once(workspace: Workspace) -> list[Retraining]:
     """Run each schedule's job now, due or not."""
     with _turn(workspace):
         return [_serve(workspace, schedule) for schedule in schedules.held(workspace).values()]
@@ -84,11 +84,13 @@ def _fire(workspace: Workspace, key: str) -> None:
         log.error("Schedule %s could not run: %s", key, error)
 
 
-def _serve(workspace: Workspace, schedule: Schedule) -> Job:
+def _serve(workspace: Workspace, schedule: Schedule) -> Retraining:
     log.info("Schedule %s: starting its job", schedule.id)
-    job = jobs.run(workspace, Job(schedule.training, schedule.id))
-    # Only now, so that a job whose worker was killed counts as missed.
-    schedules.mark_served(workspace, schedule.id, jobs.now())
+    retrainings.prune(workspace)
+    job = retrainings.of(workspace).run(Retraining(schedule.training, schedule.id))
+    # A job that was stopped with its worker counts as missed.
+    if job.outcome != "interrupted":
+        schedules.mark_served(workspace, schedule.id, jobs.now())
     log.info("Schedule %s: %s. %s", schedule.id, job.outcome, job.reason)
     return job
 

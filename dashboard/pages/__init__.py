@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from mirlink.dashboard import job_panel
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import (
     console,
@@ -45,6 +46,8 @@ ACTIONS: dict[str, Callable[[Workspace, View], str]] = {
     "restore": data.restore,
     "retrain": data.retrain,
     "promote": models.promote,
+    "study": studies.run,
+    "cancel": job_panel.cancel,
     "example": studies.example,
 }
 """Each is given the view with its form's values, and returns the address to go to."""

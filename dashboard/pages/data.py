@@ -4,19 +4,19 @@ import hashlib
 from collections.abc import Sequence
 
 import pandas as pd
-from dash import dcc, html
+from dash import html
 
 from mirlink.core.changes import Change
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.core.schema import RELATIONS, TASKS, task_named
-from mirlink.dashboard import forms
+from mirlink.dashboard import forms, job_panel
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, columns, folded, link, message, note, notes
 from mirlink.dashboard.view import View, address
 from mirlink.ingest import loading, sources, uploads
 from mirlink.ingest.user_files import FileOptions
-from mirlink.ops import jobs, schedules
+from mirlink.ops import retrainings, schedules
 from mirlink.workspace import Workspace
 
 _MODELS = ("mirlink", "couplemda", "gonnmda", "mignn2cds")
@@ -29,7 +29,6 @@ _SEPARATORS = {
     " ": "space",
 }
 _FINE_POINTS = ("columns", "header", "separator", "sheet", "encoding", "keep")
-_POLL_MILLISECONDS = 1500
 
 
 class _NotPreviewedError(Exception):
@@ -55,10 +54,10 @@ def restore(workspace: Workspace, view: View) -> str:
 
 
 def retrain(workspace: Workspace, view: View) -> str:
-    training = jobs.Training(task_named(view["task"]).name, view["model"])
+    training = retrainings.Training(task_named(view["task"]).name, view["model"])
     if training.model not in _MODELS:
         raise InputError(f"Choose a model from: {', '.join(_MODELS)}.")
-    jobs.start(workspace, jobs.Job(training))
+    retrainings.start(workspace, training)
     return "/data"
 
 
@@ -87,14 +86,6 @@ def show(page: Page) -> Content:
         _withdrawn(page),
         _schedules(page),
     ]
-
-
-def progress(workspace: Workspace) -> Content:
-    """The running job's latest lines, or None once it has ended."""
-    if job := jobs.running(workspace):
-        lines = jobs.progress(workspace, job.id) or ["Starting"]
-        return [html.Progress(), html.Pre("\n".join(lines), role="log")]
-    return None
 
 
 def _own_edges(page: Page) -> Content:
@@ -198,21 +189,15 @@ def _withdrawn(page: Page) -> Content:
 
 
 def _training(page: Page) -> Content:
-    view, running = page.view, progress(page.workspace)
-    if running:
-        poll = dcc.Interval({"poll": "job"}, interval=_POLL_MILLISECONDS)
-        return card(
-            "Retraining",
-            note("It runs in a process of its own, so you can leave this page."),
-            html.Div(running, id={"progress": "job"}),
-            poll,
-        )
+    view = page.view
+    if unfinished := retrainings.unfinished(page.workspace):
+        return card("Retraining", [job_panel.panel(page.workspace, job) for job in unfinished])
     latest = [
         message(
             job.summary,
             {"published": "good", "skipped": "info"}.get(job.outcome, "bad"),
         )
-        for job in jobs.history(page.workspace, 1)
+        for job in retrainings.of(page.workspace).history(1)
     ]
     return card(
         "Retrain",
@@ -232,7 +217,8 @@ def _training(page: Page) -> Content:
 
 
 def _schedules(page: Page) -> Content:
-    planned, done = schedules.listing(page.workspace), jobs.table(jobs.history(page.workspace))
+    planned = schedules.listing(page.workspace)
+    done = retrainings.table(retrainings.of(page.workspace).history())
     parts = [message("None yet. Add one: `mirlink schedule add --cron @weekly`.")]
     if len(planned):
         shown = ["id", "cron", "timezone", "next_run", "task", "model", "last_outcome"]

@@ -1,116 +1,195 @@
-"""The page of the studies, which shows the results of all alike."""
+"""The studies' page: a form, and below it the job or the stored result of the page's address."""
 
-import threading
-from contextlib import nullcontext
-from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from contextlib import suppress
+from functools import partial
 
 import pandas as pd
 from dash import html
 
 from mirlink.core.errors import InputError
-from mirlink.cypher.database import State
-from mirlink.dashboard import forms
+from mirlink.dashboard import forms, job_panel, study_jobs
 from mirlink.dashboard.grid import Links, heading
 from mirlink.dashboard.page import Page
-from mirlink.dashboard.parts import Content, card, folded, note, notes, tabs
-from mirlink.dashboard.study_forms import KINDS, Kind
+from mirlink.dashboard.parts import (
+    Content,
+    card,
+    facts,
+    folded,
+    label_of,
+    link,
+    message,
+    note,
+    notes,
+    plain_table,
+    tabs,
+)
+from mirlink.dashboard.study_forms import KINDS, Field, Kind
+from mirlink.dashboard.study_jobs import MAIN_TABLE, StudyJob
 from mirlink.dashboard.view import View, address, node_address
 from mirlink.ingest import uploads
-from mirlink.runs import saved_runs
-from mirlink.studying import Study
-from mirlink.studying.io import tcga
 from mirlink.workspace import Workspace
 
-_ONE_AT_A_TIME = threading.Lock()
-_PATIENCE_SECONDS = 5
+_FIRST = "/studies/expression"
+_LISTED = 15
 _LINKED = {"mirna": "mirna", "disease": "disease", "gene": "mrna"}
-_ONLY_IN_FILES = ("listed", "background", "expected_matched", "p_matched", "arm")
 _FIGURES = {
     "volcano": "Fold change against significance.",
     "heatmap": "The most significant miRNAs in each sample.",
-    "agreement": "Going down the ranking, beside popularity's.",
-    "confirmed": "Going down the ranking, beside popularity's.",
+    "agreement": "Candidates that changed, by rank, for the model and for popularity.",
+    "confirmed": "Confirmed candidates, by rank, for the model and for popularity.",
     "survival": "Kaplan-Meier curves with 95% bands.",
-    "recovery": "Where the hidden miRNAs land.",
+    "recovery": "The ranks of the hidden miRNAs.",
+    "enrichment": "The most enriched entries.",
 }
 
 
 def show(page: Page) -> Content:
-    view, kind = page.view, KINDS.get(page.view.path) or KINDS["/studies/expression"]
-    page.title, results = f"{kind.tab} study", None
-    with page.faults() as faults:
-        if all(view[name] for name in kind.needs):
-            asked = tuple(sorted(view.parameters.items()))
-            study = _study(page.workspace, page.workspace.database.state(), kind, asked)
-            results = _results(page, study)
+    workspace, view = page.workspace, page.view
+    kind = KINDS[_path(view)]
+    page.title = f"{kind.tab} study"
     choices = {other.tab: address(path, disease=view["disease"]) for path, other in KINDS.items()}
-    form = forms.form(*kind.fields(page.workspace, view), button="Run")
+    has_example = ("cohort",) in (group[:1] for group in kind.needs)
     example = forms.form(button="Try it on TCGA's lung adenocarcinoma", action="example")
+    below = outcome(page) if kind.is_ready(view) else None
     return [
         html.Div([html.H1("Studies"), tabs(choices, kind.tab)], className="title"),
         note(kind.purpose),
         html.Section(
-            [form, example if "matrix" in kind.needs and not view["matrix"] else None],
+            [
+                _form(page, kind),
+                example if has_example and not (view["matrix"] or view["cohort"]) else None,
+            ],
             className="card",
         ),
-        *faults,
-        results,
+        below or _recent(workspace),
     ]
 
 
-def example(workspace: Workspace, view: View) -> str:
-    with TemporaryDirectory() as folder:
-        matrix, clinical = (
-            uploads.keep(workspace, path.name, path.read_bytes())
-            for path in tcga.write_example(workspace.data, Path(folder))
-        )
-    if "survival" not in view.path:
-        return view.but(matrix=matrix, groups=None)
-    return view.but(matrix=matrix, clinical=clinical, mirnas=None if view["disease"] else "miR-21")
+def outcome(page: Page) -> Content:
+    """The study of the page's address, as far as it has come. One that never ran is started."""
+    workspace, jobs = page.workspace, study_jobs.of(page.workspace)
+    wanted = _job(workspace, page.view)
+    job = jobs.find(wanted.id)
+    is_current = job is not None and job.revision == wanted.revision
+    if job is None or job.outcome == "interrupted" or (job.outcome == "failed" and not is_current):
+        jobs.start(job := wanted)
+    if not job.has_ended:
+        return job_panel.panel(workspace, job)
+    if job.outcome == "cancelled":
+        return message("This study was cancelled. Press Run to start it again.")
+    if job.outcome == "failed":
+        return message(job.reason, "bad")
+    outdated = (
+        "The graph or the published run has changed since this result was made. "
+        "Press Run to make it again."
+    )
+    return [None if is_current else message(outdated, "warning"), _results(page, job)]
 
 
-@lru_cache(maxsize=16)
-def _study(workspace: Workspace, _: State, kind: Kind, asked: tuple[tuple[str, str], ...]) -> Study:
-    """Kept while the graph stays the same, since each of its figures and files asks for it."""
-    # Waiting studies would hold the server's threads, and stall every other page.
-    if not _ONE_AT_A_TIME.acquire(timeout=_PATIENCE_SECONDS):
-        raise InputError("Another study is running. Run this one again in a minute.")
-    try:
-        view = View("", dict(asked))
-        with saved_runs.turn(workspace) if view["hide"] else nullcontext():
-            return kind.run(workspace, view)
-    finally:
-        _ONE_AT_A_TIME.release()
+def run(workspace: Workspace, view: View) -> str:
+    """The Run button. It starts the study, unless that has a result from the graph as it is."""
+    kind = KINDS[_path(view)]
+    if not kind.is_ready(view):
+        groups = (" and ".join(f"“{label_of(name)}”" for name in group) for group in kind.needs)
+        raise InputError(f"Fill in {', or '.join(groups)}.")
+    kind.values(workspace, view)  # A mistyped number is refused at once.
+    jobs, wanted = study_jobs.of(workspace), _job(workspace, view)
+    job = jobs.find(wanted.id)
+    if not (job and job.outcome == "done" and job.revision == wanted.revision):
+        jobs.start(wanted)
+    return wanted.address
 
 
-def _results(page: Page, study: Study) -> Content:
+def example(_: Workspace, view: View) -> str:
+    """The address of the view's study on TCGA's lung adenocarcinoma."""
+    needs_mirna = "survival" in view.path and not (view["disease"] or view["mirnas"])
+    mirnas = "miR-21" if needs_mirna else view["mirnas"]
+    return view.but(cohort="LUAD", groups=None, clinical=None, mirnas=mirnas)
+
+
+def _path(view: View) -> str:
+    return view.path if view.path in KINDS else _FIRST
+
+
+def _job(workspace: Workspace, view: View) -> StudyJob:
+    kind = KINDS[_path(view)]
+    given = {field.name: view[field.name].strip() for field in kind.filled(view)}
+    subject = [view["disease"], view["mirnas"], view["cohort"]]
+    for field in kind.filled(view):
+        with suppress(InputError):  # A result stays readable when its upload is gone.
+            subject += [uploads.find(workspace, view[field.name]).name] if field.is_upload else []
+    title = f"{kind.tab}: {', '.join(filter(None, subject))}"
+    return study_jobs.new(workspace, View(_path(view), given), title)
+
+
+def _form(page: Page, kind: Kind) -> Content:
+    controls = [_control(page, field) for field in kind.fields]
+    if ("names",) in kind.needs:
+        controls.insert(1, link("Or paste one", "/list", "button"))
+    more = html.Div([_control(page, field) for field in kind.more], className="fields")
+    in_use = any(page.view[field.name] for field in kind.more)
+    controls += [folded("More options", more, open=in_use)] if kind.more else []
+    return forms.form(*controls, button="Run", action="study")
+
+
+def _control(page: Page, field: Field) -> Content:
+    view, name, label = page.view, field.name, label_of(field.name)
+    if field.is_upload:
+        return forms.upload(page.workspace, view, name, label)
+    if field.choices:
+        return forms.select(view, name, label, field.choices)
+    return forms.text(view, name, label, field.hint, field.size)
+
+
+def _recent(workspace: Workspace) -> Content:
+    jobs = sorted(study_jobs.of(workspace).history(), key=lambda job: job.started_at, reverse=True)
+    rows = [
+        [link(job.title, job.address), job.outcome, _time(job.started_at)]
+        for job in jobs
+        if job.outcome != "failed"
+    ]
+    table = plain_table(["Study", "State", "Started"], rows[:_LISTED])
+    return card("Recent studies", table) if rows else None
+
+
+def _time(stamp: str) -> str:
+    return f"{stamp[:16].replace('T', ' ')} UTC"
+
+
+def _results(page: Page, job: StudyJob) -> Content:
+    page.title, stored = job.title, study_jobs.result(page.workspace, job)
+    summary = stored.summary
+    about = summary.about | {"Made": _time(job.finished_at or job.started_at)}
     figures = [
-        page.figure(name, draw, _FIGURES.get(name.partition("-")[0], heading(name)))
-        for name, draw in study.figures.items()
+        page.picture(
+            name,
+            partial(stored.picture, name),
+            _FIGURES.get(name.partition("-")[0], heading(name)),
+        )
+        for name in summary.figures
     ]
+    tables = {name: stored.table(name) for name in summary.tables}
+    main = _table(page, MAIN_TABLE, tables.pop(MAIN_TABLE), summary.columns)
     more = [
-        folded(f"{heading(name)} ({len(rows):,})", _table(page, f"more-{name}", rows))
-        for name, rows in study.more.items()
+        folded(f"{heading(name)} ({len(rows):,})", _table(page, f"more-{name}", rows, []))
+        for name, rows in tables.items()
     ]
-    remarks = study.notes[study.findings :]
-    text = page.offer("notes.txt", "\n".join(study.notes).encode)
+    lines = [job.title, *map(": ".join, about.items()), "", *summary.findings, *summary.remarks]
+    remarks = f"Rows and names that were left out or merged ({len(summary.remarks)})"
     return [
         card(
-            "Findings",
-            html.Ul(
-                [html.Li(line) for line in study.notes[: study.findings]], className="findings"
-            ),
-            remarks and folded(f"What was left out or merged ({len(remarks)})", notes(remarks)),
-            beside=html.A("Save as text", href=text),
+            job.title,
+            facts(about),
+            html.Ul([html.Li(line) for line in summary.findings], className="findings"),
+            folded(remarks, notes(summary.remarks)) if summary.remarks else None,
+            beside=html.A("Save as text", href=page.offer("notes.txt", "\n".join(lines).encode)),
         ),
-        card("Table", _table(page, "results", study.table), *more),
-        figures and card("Figures", html.Div(figures, className="gallery")),
+        card("Table", main, *more),
+        card("Figures", html.Div(figures, className="gallery")) if figures else None,
     ]
 
 
-def _table(page: Page, name: str, rows: pd.DataFrame) -> Content:
+def _table(page: Page, name: str, rows: pd.DataFrame, chosen: list[str]) -> Content:
     # An enrichment has the id of each disease or gene beside its name.
     key = next((column for column in _LINKED if column in rows), None)
     named = key if key == "mirna" or "name" not in rows else "name"
@@ -120,5 +199,5 @@ def _table(page: Page, name: str, rows: pd.DataFrame) -> Content:
 
     gaps = rows.select_dtypes("boolean").columns
     shown = rows.astype(dict.fromkeys(gaps, object)).fillna(dict.fromkeys(gaps, "not covered"))
-    columns = [c for c in rows.columns if c not in _ONLY_IN_FILES and (c != key or c == named)]
+    columns = chosen or [column for column in rows if column != key or column == named]
     return page.table(name, shown, columns, links)

@@ -11,7 +11,8 @@ from mirlink.core.graph import Identity
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.graph import export
 from mirlink.ingest import loading, reloading, user_files
-from mirlink.ops import jobs, schedules, worker
+from mirlink.ops import retrainings, schedules, worker
+from mirlink.ops.retrainings import Retraining, Training
 from mirlink.runs import publishing, run_list, train_and_publish
 from mirlink.workspace import Workspace
 
@@ -49,7 +50,7 @@ def test_a_year_in_a_lab(lab, cli, tmp_path):
 
     drop_in(300)
     loading.load_file(lab, release, options, Identity.AS_PUBLISHED)
-    schedules.add(lab, "@yearly", "UTC", jobs.Training(model=MODEL))
+    schedules.add(lab, "@yearly", "UTC", Training(model=MODEL))
     [first] = cli.rows("schedule", "run", "--once")
     assert (first["outcome"], published(lab)) == ("published", first["run"])
 
@@ -90,7 +91,7 @@ def test_the_gate_keeps_a_worse_model_out(lab, model, reason):
 def missed_for_a_week(lab):
     """A daily schedule, whose worker has been down."""
     hour = (datetime.now(UTC).hour + 12) % 24
-    key = schedules.add(lab, f"0 {hour} * * *", "UTC", jobs.Training(model="popularity", seed=7))
+    key = schedules.add(lab, f"0 {hour} * * *", "UTC", Training(model="popularity", seed=7))
     path = lab.settings.home / schedules.FILE
     [stored] = json.loads(path.read_text())
     stored["served_until"] = (datetime.now(UTC) - timedelta(7)).isoformat()
@@ -104,21 +105,21 @@ def test_missed_jobs_run_once_even_with_two_workers(lab, cli):
         key = missed_for_a_week(lab)
         eventually(lambda: schedules.held(lab)[key].next_run > datetime.now(UTC))
         [again] = worker.run_once(lab)  # It takes its turn after any that the workers wait for.
-    assert [job.outcome for job in jobs.history(lab)] == ["skipped", "rejected"]
+    assert [job.outcome for job in retrainings.of(lab).history()] == ["skipped", "rejected"]
     assert "which was rejected" in again.reason
     assert schedules.troubles(lab) == [again]
 
 
 def test_a_failure_shows_for_as_long_as_it_is_a_schedules_last_word(tmp_path):
-    lab, training = Workspace(settings_for(tmp_path)), jobs.Training()
+    lab, training = Workspace(settings_for(tmp_path)), Training()
     weekly, hourly = (schedules.add(lab, when, "UTC", training) for when in ("@weekly", "@hourly"))
-    failed = jobs.finish(lab, jobs.Job(training, weekly), "failed", "")
-    jobs.finish(lab, jobs.Job(training, hourly), "failed", "")
+    failed = retrainings.of(lab).finish(Retraining(training, weekly), "failed", "")
+    retrainings.of(lab).finish(Retraining(training, hourly), "failed", "")
     for _ in range(100):
-        jobs.finish(lab, jobs.Job(training, hourly), "skipped", "")
+        retrainings.of(lab).finish(Retraining(training, hourly), "skipped", "")
     assert schedules.troubles(lab) == [failed]
     schedules.remove(lab, weekly)
-    jobs.finish(lab, jobs.Job(training, weekly), "failed", "")
+    retrainings.of(lab).finish(Retraining(training, weekly), "failed", "")
     assert schedules.troubles(lab) == []
 
 
@@ -126,7 +127,7 @@ def test_a_worker_follows_a_schedule_that_a_restore_replaces(tmp_path, monkeypat
     monkeypatch.setattr(worker, "_SYNC_SECONDS", 0.1)
     lab, path = Workspace(settings_for(tmp_path)), tmp_path / schedules.FILE
     month = (datetime.now(UTC).month + 5) % 12 + 1
-    key = schedules.add(lab, f"0 0 2 {month} *", "UTC", jobs.Training())
+    key = schedules.add(lab, f"0 0 2 {month} *", "UTC", Training())
     scheduler = worker.start(lab)
     try:
         assert scheduler.get_job(key).next_run_time.day == 2
@@ -148,7 +149,7 @@ def test_a_killed_job_is_recorded_and_a_killed_workers_job_is_run_again(lab, cli
             job.kill()
             if victim == "job":
                 eventually(lambda: schedules.held(lab)[key].next_run > datetime.now(UTC))
-    failed, interrupted = jobs.history(lab)
+    failed, interrupted = retrainings.of(lab).history()
     assert (failed.outcome, interrupted.outcome) == ("failed", "interrupted")
     assert "was killed" in failed.reason
 

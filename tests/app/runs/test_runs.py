@@ -15,7 +15,7 @@ from mirlink.core.snapshot import Snapshot
 from mirlink.graph import export
 from mirlink.ingest import loading, sources
 from mirlink.loaders.datasets import example
-from mirlink.ops import jobs, schedules
+from mirlink.ops import retrainings, schedules
 from mirlink.runs import predictions, publishing, run_diff, run_list, saved_runs, snapshot_to_run
 from mirlink.runs.run_folder import Run
 from mirlink.runs.train_and_publish import TrainOptions, train
@@ -142,7 +142,7 @@ def test_two_processes_under_torchrun_match_one(lab, model, tmp_path):
 
 def test_a_backup_restores_whole_and_overwrites_nothing_unasked(lab, cli, two_runs, tmp_path):
     file, elsewhere = tmp_path / "lab.backup", Command(tmp_path / "new home")
-    key = schedules.add(lab, "@weekly", "UTC", jobs.Training())
+    key = schedules.add(lab, "@weekly", "UTC", retrainings.Training())
     assert cli.run("db", "backup", file).returncode == 0
     assert file.stat().st_mode & 0o077 == 0
     with Workspace(settings_for(tmp_path / "new home")) as restored:
@@ -163,7 +163,7 @@ def test_a_backup_restores_whole_and_overwrites_nothing_unasked(lab, cli, two_ru
 
             add_edges(restored, tmp_path / "mine.csv", "mirna,disease\nmine,precious\n")
             schedules.remove(restored, key)
-            schedules.add(restored, "@daily", "UTC", jobs.Training())
+            schedules.add(restored, "@daily", "UTC", retrainings.Training())
             mine = dump(restored)
             assert "the graph and the schedules" in elsewhere.error("db", "restore", file)
             content = bytearray(file.read_bytes())

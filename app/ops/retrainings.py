@@ -1,0 +1,78 @@
+"""The jobs that retrain a model, for a schedule or at someone's request."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from mirlink.ops.jobs import Job, Jobs
+from mirlink.workspace import Workspace
+
+KEPT = 1000
+_RECENT = 10
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a job trains, as on the command line."""
+
+    task: str = "mirna-disease"
+    model: str = "mirlink"
+    seed: int = 0
+    device: str = "auto"
+
+
+@dataclass(frozen=True)
+class Retraining(Job):
+    """A job that trains a model, and publishes the run if it passes the gate."""
+
+    FOLDER = "jobs"
+    PROGRAM = "mirlink.ops.job_process"
+
+    training: Training
+    schedule: str | None = None
+    """None for a job that someone started from the dashboard."""
+    run: str | None = None
+    repeats_rejection: bool = False
+    """Whether it was skipped because a run on the same graph and settings had been rejected."""
+
+    @property
+    def stale(self) -> bool:
+        """Whether it has left the predictions behind the data."""
+        behind = ("rejected", "failed", "interrupted", "cancelled")
+        return self.repeats_rejection or self.outcome in behind
+
+    @property
+    def summary(self) -> str:
+        when = self.started_at[:16].replace("T", " at ")
+        return f"The retraining of {when} UTC: {self.outcome}. {self.reason}"
+
+
+def of(workspace: Workspace) -> Jobs[Retraining]:
+    """The workspace's retrainings, whose history has the newest first."""
+    return Jobs(workspace, Retraining)
+
+
+def start(workspace: Workspace, training: Training) -> None:
+    """Queue a retraining, unless the same one is queued or running."""
+    if all(job.training != training for job in unfinished(workspace)):
+        prune(workspace)
+        of(workspace).start(Retraining(training))
+
+
+def unfinished(workspace: Workspace) -> list[Retraining]:
+    """The retrainings that are running or queued, the oldest first."""
+    return [job for job in of(workspace).history(_RECENT) if not job.has_ended][::-1]
+
+
+def prune(workspace: Workspace) -> None:
+    """Delete all but the newest `KEPT` records and their logs."""
+    jobs = of(workspace)
+    for key in jobs.ids()[KEPT:]:
+        jobs.delete(key)
+
+
+def table(jobs: Iterable[Retraining]) -> pd.DataFrame:
+    """A row for each job, with its outcome and the reason for it."""
+    columns = ["id", "schedule", "started_at", "finished_at", "model", "outcome", "run", "reason"]
+    return pd.DataFrame([vars(job) | vars(job.training) for job in jobs], columns=columns)

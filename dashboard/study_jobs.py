@@ -1,0 +1,122 @@
+"""A study as a job, and its result, which is stored under the study's address.
+
+A result is a folder of JSON, Parquet and pictures, so reading one can run no code.
+"""
+
+import hashlib
+import logging
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mirlink.core import disk
+from mirlink.core.messages import counted, worded
+from mirlink.dashboard.parts import as_field
+from mirlink.dashboard.view import View, address
+from mirlink.ingest import uploads
+from mirlink.ops import records
+from mirlink.ops.jobs import Job, Jobs
+from mirlink.studying import Study
+from mirlink.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+MAIN_TABLE = "results"
+_SUMMARY = "summary.json"
+
+
+@dataclass(frozen=True)
+class StudyJob(Job):
+    """A job that runs the study which an address of the dashboard describes."""
+
+    FOLDER = "studies"
+    PROGRAM = "mirlink.dashboard.study_process"
+
+    address: str
+    revision: int
+    """The graph's revision when the study began. Each load and each publication raises it."""
+    title: str
+
+    @property
+    def trains(self) -> bool:
+        return View.at(self.address)["hide"] not in ("", "no")
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What a stored result holds beside its tables and pictures, which it lists by name."""
+
+    about: dict[str, str]
+    findings: list[str]
+    remarks: list[str]
+    columns: list[str]
+    tables: list[str]
+    figures: list[str]
+
+
+@dataclass(frozen=True)
+class StoredStudy:
+    """A study's result on disk. Files are numbered, since a figure's name can be a user's text."""
+
+    folder: Path
+    summary: Summary
+
+    def table(self, name: str) -> pd.DataFrame:
+        rows = pd.read_parquet(self.folder / f"{self.summary.tables.index(name)}.parquet")
+        for column in rows.columns[rows.dtypes == np.dtype(object)]:  # Lists come back as arrays.
+            rows[column] = rows[column].map(lambda c: c.tolist() if hasattr(c, "tolist") else c)
+        return rows
+
+    def picture(self, name: str, ending: str) -> bytes:
+        return (self.folder / f"{self.summary.figures.index(name)}.{ending}").read_bytes()
+
+
+def of(workspace: Workspace) -> Jobs[StudyJob]:
+    """The workspace's studies."""
+    return Jobs(workspace, StudyJob)
+
+
+def new(workspace: Workspace, view: View, title: str) -> StudyJob:
+    """The job for a study's view. Its id depends on the view's parameters, but not their order."""
+    place = address(view.path, **dict(sorted(view.parameters.items())))
+    key = hashlib.sha256(place.encode()).hexdigest()[:20]
+    return StudyJob(place, workspace.database.state().revision, title, id=key)
+
+
+def store(workspace: Workspace, job: StudyJob, study: Study) -> None:
+    """Write a study's result, with its figures drawn and its notes in the dashboard's terms."""
+    from mirlink.studying.figures import render
+
+    tables = {MAIN_TABLE: study.table, **study.more}
+    lines = [worded(note, as_field) for note in study.notes]
+    findings, remarks = lines[: study.findings], lines[study.findings :]
+    summary = Summary(study.about, findings, remarks, study.columns, [*tables], [*study.figures])
+    with disk.drafted(of(workspace).file(job.id, "result")) as folder:
+        folder.mkdir()
+        records.write(folder / _SUMMARY, summary)
+        for number, rows in enumerate(tables.values()):
+            pd.DataFrame(rows).to_parquet(folder / f"{number}.parquet", index=False)
+        if study.figures:
+            log.info("Drawing %s", counted(len(study.figures), "figure"))
+        for number, draw in enumerate(study.figures.values()):
+            figure = draw()
+            for ending in ("svg", "png"):
+                (folder / f"{number}.{ending}").write_bytes(render(figure, ending))
+
+
+def result(workspace: Workspace, job: StudyJob) -> StoredStudy:
+    """Open the result of a job that is done. That keeps it for another `uploads.KEPT_DAYS`."""
+    jobs = of(workspace)
+    jobs.file(job.id, "json").touch()
+    folder = jobs.file(job.id, "result")
+    return StoredStudy(folder, records.read(folder / _SUMMARY, Summary))
+
+
+def prune(workspace: Workspace) -> None:
+    """Delete the studies that nobody has opened for `uploads.KEPT_DAYS`."""
+    jobs = of(workspace)
+    for key in jobs.ids():
+        if uploads.is_expired(jobs.file(key, "json")):
+            jobs.delete(key)
