@@ -79,8 +79,8 @@ class KnowledgeBase:
     def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
         return _rows(predictions.predict_all(self.workspace, task_named(task), top))
 
-    def explain(self, first: str, second: str, limit: int = 5) -> pd.DataFrame:
-        return _rows(explanation.explain(self.workspace, first, second, limit))
+    def explain(self, first: str, second: str, limit: int = 5, every: bool = False) -> pd.DataFrame:
+        return _rows(explanation.explain(self.workspace, first, second, limit, every=every))
 
     def metapaths(self, start: str, end: str | None = None, every: bool = False) -> pd.DataFrame:
         return browsing.count_metapaths(self.workspace, browsing.PathQuery(start, end, every=every))

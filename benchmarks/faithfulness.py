@@ -53,7 +53,7 @@ def main(workspace: Workspace) -> None:
         best = predictions.predict(workspace, "disease", diseases[tail]).table
         mirna = random.choice(best["mirna"])
         pair = mirnas.get_indexer([mirna]), np.array([tail])
-        paths = explanation.explain(workspace, mirna, diseases[tail], limit=10_000).table
+        paths = explanation.explain(workspace, mirna, diseases[tail], 10_000, every=True).table
         groups = {"all paths": paths, "biological paths": paths[paths["kind"] == "biological"]}
         for group, held in groups.items():
             if len(held) > 2 * REMOVED:

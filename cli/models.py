@@ -97,18 +97,20 @@ def predict(
 @click.argument("first", metavar="MIRNA|CIRCRNA")
 @click.argument("second", metavar="DISEASE|DRUG")
 @click.option("--limit", default=5, show_default=True, help="Paths of each kind.")
+@click.option("--all", "every", is_flag=True, help="Add the paths through unrelated diseases.")
 @format_option
-def explain(first: str, second: str, limit: int, style: str) -> None:
-    """Show the paths that carry a prediction."""
+def explain(first: str, second: str, limit: int, every: bool, style: str) -> None:
+    """Show how a pair could be linked: validated targets first, then other paths."""
     from mirlink.cli import output
     from mirlink.runs import explanation
 
-    found = explanation.explain(workspace(), first, second, limit)
-    notify(found.verdict)
+    found = explanation.explain(workspace(), first, second, limit, every=every)
+    notify(*found.notes[:2], "")
+    show(explanation.by_hop(found.table) if style == "table" else found.table, style)
+    notify("", *found.notes[2:])
     if len(found.metapaths):
-        output.write_table(found.metapaths, sys.stderr)
         notify("")
-    show(found.table, style, ["kind", "weight", "path", "pmids"])
+        output.write_table(found.metapaths, sys.stderr)
 
 
 @click.command()

@@ -19,5 +19,5 @@ FROM_SOURCES = ("novelty", "reported_in", "reported_for", "sources_end")
 """These follow the sources that are loaded now. The scores and ranks are fixed by the run."""
 ON_EDGES = tuple(name for name in COLUMNS if name not in ("lift", "pubmed"))
 """The properties of a PREDICTED edge, beside `run` and `model`."""
-BRIEF = tuple(name for name in COLUMNS if name not in ("reported_for", "sources_end", "pubmed"))
+BRIEF = tuple(name for name in COLUMNS if name not in ("sources_end", "pubmed"))
 """Those that fit in a terminal."""

@@ -9,7 +9,6 @@ from mirlink.core.node import Node
 from mirlink.core.reports import SIGNS
 from mirlink.core.schema import DISEASE_GENES, IS_A, LABELS, RELATIONS, Relation
 from mirlink.cypher.database import Transaction, known_degree, own, pattern, sides
-from mirlink.cypher.evidence import reports
 
 MAX_SUBTYPES_OF_A_CLOSE_PARENT = 60
 
@@ -74,11 +73,6 @@ def links(
         keys=keys,
         words={r.type: [r.name, r.verb, r.reverse_verb] for r in relations},
     )
-
-
-def evidence(transaction: Transaction, relation: Relation, head: Node, tail: Node) -> pd.DataFrame:
-    rows = reports(transaction, relation, [head.id], [tail.id])
-    return rows[rows["tier"] == "known"].drop(columns=["head", "tail", "tier"])
 
 
 def subtypes(transaction: Transaction, disease: Node) -> list[Node]:

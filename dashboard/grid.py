@@ -101,8 +101,8 @@ def grid(
 
 
 def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict[str, Any]:
-    if name in ("pmids", "pmid"):
-        return {"cellRenderer": "Papers", "minWidth": 200 if name == "pmids" else 110, "flex": 2}
+    if name == "pmid" or name.startswith("pmids"):
+        return {"cellRenderer": "Papers", "minWidth": 110 if name == "pmid" else 200, "flex": 2}
     if name == "pubmed":
         return {"cellRenderer": "Search", "minWidth": 100, "flex": 1, "sortable": False}
     least = 7 * max(map(len, text.split()), default=0) + 50

@@ -16,6 +16,7 @@ Content = Any
 
 _LABELS = {
     "log2fc": "Log2 fold change",
+    "every": "All paths",
     "fdr": "FDR",
     "mirnas": "miRNAs",
     "names": "List",

@@ -1,77 +1,59 @@
-"""Why a pair is predicted: the paths that carry its score."""
+"""How a pair could be linked: validated targets first, then the other paths between the two."""
 
-import logging
-from collections.abc import Mapping
 from dataclasses import dataclass
 from math import nan
-from typing import Any, cast
+from typing import Any
 
-import numpy as np
 import pandas as pd
-from scipy.special import gammaincc
 
-from mirlink.core import dwpc
-from mirlink.core.errors import InputError, NotReadyError
-from mirlink.core.metapaths import Metapath
+from mirlink.core import pubmed
+from mirlink.core.errors import NotReadyError
+from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.node import Node
 from mirlink.core.results import Result
 from mirlink.core.run_record import RunRecord
-from mirlink.core.schema import Relation, task_of
-from mirlink.cypher import nodes, paths
+from mirlink.core.schema import MIRNA_DISEASE, Relation, task_of
+from mirlink.cypher import predicted, store, subgraphs
 from mirlink.cypher.database import Transaction
-from mirlink.cypher.paths import Ends, Instance, Survey, Total
-from mirlink.cypher.predicted import live_run
+from mirlink.cypher.paths import Instance
 from mirlink.graph import browsing, lookup
-from mirlink.runs import predictions, saved_runs
-from mirlink.runs.run_folder import Run
+from mirlink.runs import caveats, pair_paths, path_weights, predictions, saved_runs
+from mirlink.runs.pair_paths import PairPaths
 from mirlink.workspace import Workspace
 
-log = logging.getLogger(__name__)
+_NAMED_TARGETS = 12
 
 
-def kinds(task: Relation) -> tuple[str, str, str]:
-    """Of paths: those that use no link of the predicted kind, those that use one, and the rest."""
-    return "biological", f"related {task.tail}", "similar profile"
+@dataclass(frozen=True)
+class Standing:
+    """Whether a pair is known and, if it is not, how the published run ranks it."""
+
+    known: bool
+    run: RunRecord | None
+    prediction: dict[Any, Any] | None
+    """The pair's row in the columns of `predict`, if the run has scored it."""
+    notes: list[str]
+    """What a reader of that row must know."""
 
 
 @dataclass(frozen=True)
 class Explanation(Result):
-    """The table has a row for each instance. Its `weight` is its share of its metapath's."""
+    """The table has a row for each path shown, in the columns of `browsing.path_table`.
+
+    It adds `kind`, the path's `dwpc`, its share of its `metapath_weight` as `weight`, the
+    metapath's `p`, the `target` gene if the path leads through one, and the miRNA's `arms`.
+    """
 
     head: Node
     tail: Node
-    evidence: pd.DataFrame
-    """Each report of the link, if it is a known one."""
-    run: RunRecord | None
-    prediction: dict[Any, Any] | None
-    """The pair's row of the run's scores, if it has one."""
+    standing: Standing
+    on_paths: list[str]
+    """The notes that are about the paths. The first is the chief finding."""
     metapaths: pd.DataFrame
-    """Those with any instance: `count`, `dwpc`, its `p`, and its `weight` in the logit."""
+    """Each metapath that joins the two, shown or not: `kind`, `count`, `dwpc`, `p`, `weight`."""
     instances: list[Instance]
     matching: int
-    """How many paths there are of the kind asked for, shown or not."""
-
-    @property
-    def verdict(self) -> str:
-        """The pair's standing, in a sentence or two."""
-        text = f"{self.head.name} and {self.tail.name}: "
-        if len(self.evidence):
-            text += "a known link, so it has no score."
-        elif row := self.prediction:
-            text += f"score {row['score']:.3g}, rank {row['rank']} "
-            text += f"(by popularity, {row['popularity_rank']})."
-        else:
-            text += "no published run has scored it."
-        return f"{text} {self.caveat}".rstrip()
-
-    @property
-    def caveat(self) -> str:
-        """A sentence, if the paths that would matter most are missing."""
-        if self.metapaths.empty:
-            return "No path joins them, so any score rests on popularity and similarity."
-        return (
-            "" if "biological" in set(self.metapaths["kind"]) else "No biological path joins them."
-        )
+    """How many paths there would be with no limit."""
 
 
 def explain(
@@ -81,95 +63,61 @@ def explain(
     limit: int = 5,
     metapath: str | None = None,
     through: str | None = None,
+    every: bool = False,
 ) -> Explanation:
-    """Up to `limit` paths of each of the `kinds`, the heaviest first.
+    """Up to `limit` paths of each kind: targets by their papers, then the others by weight.
 
-    `metapath` and `through` narrow the paths; the table of metapaths stays whole. With no published
-    run there are still paths, but no weights and no p-values.
+    Paths through unrelated diseases or drugs come only with `every`, or when `metapath` or
+    `through` narrows the paths. With no published run there are paths, but no weights or p-values.
     """
     browsing.require_limit(limit)
     task, head, tail = _pair(workspace, first, second)
-    ends, metapaths = Ends(head, tail), dwpc.explaining(task)
-    wanted = [Metapath.parse(metapath)] if metapath else metapaths
-    if wanted[0] not in metapaths:
-        raise InputError(f"Choose a metapath from: {', '.join(map(str, metapaths))}.")
-    narrowed = Ends(head, tail, tuple(lookup.find_all(workspace, through))) if through else None
+    passed = tuple(lookup.find_all(workspace, through)) if through else ()
+    asked = pair_paths.Request(task, head, tail, limit, metapath, passed, every)
+    standing, found = workspace.database.read(
+        lambda t: (_standing(workspace, t, task, head, tail), pair_paths.find(t, asked))
+    )
+    run = saved_runs.named(workspace, standing.run.run) if standing.run else None
+    metapaths = path_weights.weigh(found.totals, run)
+    if head.arm:
+        metapaths["p"] = nan  # The run's shuffled graphs count the paths of both arms.
+    metapaths.insert(1, "kind", [pair_paths.kind_of(path, task) for path in found.totals])
+    metapaths = metapaths.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+    table = _path_table(found.shown, metapaths, task, limit)
+    instances = [found.shown[place] for place in table.index]
+    on_paths = [_finding(found, task, tail), *_caveats(found, asked)]
+    if standing.run and len(metapaths):
+        on_paths.append(path_weights.caveat(standing.run))
+    attends = standing.run and standing.run.model.startswith("mignn2cds")
+    if run and attends and standing.prediction and not (metapath or through):
+        from mirlink.runs import attended_paths
 
-    def work(
-        transaction: Transaction,
-    ) -> tuple[RunRecord | None, pd.DataFrame, dict[Metapath, Survey], list[Survey]]:
-        surveys = {path: paths.survey(transaction, path, ends, limit) for path in metapaths}
-        joined = {path: survey for path, survey in surveys.items() if survey.total.instances}
-        shown = [
-            paths.survey(transaction, path, narrowed, limit) if narrowed else joined[path]
-            for path in wanted
-            if path in joined
-        ]
-        evidence = nodes.evidence(transaction, task, head, tail)
-        live = live_run(transaction, task)
-        return live.record if live else None, evidence, joined, shown
-
-    live, evidence, joined, shown = workspace.database.read(work)
-    run = saved_runs.named(workspace, live.run) if live else None
-    totals = {path: survey.total for path, survey in joined.items()}
-    summary = _metapath_table(totals, task, live.metapath_weights if live else {}, run)
-    found = [instance for survey in shown for instance in survey.heaviest]
-    table = _path_table(found, summary, task, limit)
-    instances = [found[place] for place in table.index]
-    prediction = None
-    if live and run and evidence.empty:
-        scored = run.table("scores", tail=tail.id, head=head.id)
-        scored = workspace.database.read(
-            lambda t: predictions.candidates(workspace, t, task, scored)
-        )
-        prediction = next(iter(scored.to_dict("records")), None)
-        if live.model.startswith("mignn2cds") and not (metapath or through):
-            table = pd.concat([_attended_paths(workspace, run, head, tail), table])
+        try:
+            table = pd.concat([attended_paths.table(workspace, run, head, tail), table])
+        except NotReadyError as error:
+            on_paths.append(f"{error} Until then, the model's own attention is left out.")
+    notes = [_verdict(standing, head, tail), *on_paths, *standing.notes]
+    notes.append(f"Search PubMed: {pubmed.search(head, tail)}")
     table = table.reset_index(drop=True)
-    summary.attrs["cypher"] = [survey.statement for survey in joined.values()]
-    table.attrs["cypher"] = [survey.statement for survey in shown]
-    matching = sum(survey.total.instances for survey in shown)
+    metapaths.attrs["cypher"], table.attrs["cypher"] = found.counted_by, found.shown_by
     return Explanation(
-        table, [], head, tail, evidence, live, prediction, summary, instances, matching
+        table, notes, head, tail, standing, on_paths, metapaths, instances, found.matching
     )
 
 
-def _metapath_table(
-    totals: Mapping[Metapath, Total],
-    task: Relation,
-    weights: Mapping[str, float],
-    run: Run | None,
-) -> pd.DataFrame:
-    null = run.table("null") if run else None
-    rows = [
-        (
-            str(path),
-            kinds(task)[min(path.relations.count(task), 2)],
-            total.instances,
-            total.dwpc,
-            p_value(null, path, total) if null is not None and str(path) in weights else nan,
-            weights.get(str(path), nan) * dwpc.strength(total.dwpc).item(),
-        )
-        for path, total in totals.items()
-    ]
-    table = pd.DataFrame(rows, columns=["metapath", "kind", "count", "dwpc", "p", "weight"])
-    return table.sort_values("weight", ascending=False, kind="stable", ignore_index=True)
+def by_hop(paths: pd.DataFrame) -> pd.DataFrame:
+    """Give each hop of `explain`'s paths a row: its `link` as a sentence, and its own `pmids`.
 
-
-def _path_table(
-    found: list[Instance], summary: pd.DataFrame, task: Relation, limit: int
-) -> pd.DataFrame:
-    """Indexed by place in `found`."""
-    table = browsing.path_table(found).assign(dwpc=[instance.dwpc for instance in found])
-    whole = summary.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
-    table = table.assign(
-        weight=whole["weight"] * table["dwpc"] / whole["dwpc"],
-        kind=pd.Categorical(whole["kind"], kinds(task)),
-        metapath_weight=whole["weight"],
-        p=whole["p"],
-    )
-    table = table.sort_values(["kind", "weight", "dwpc"], ascending=[True, False, False])
-    return table.groupby("kind", observed=True).head(limit)
+    A path's `kind` and `weight` stand in its first row.
+    """
+    rows = []
+    for path in paths.to_dict("records"):
+        names, kind, weight = [*path["names"]], path["kind"], path["weight"]
+        names[0] += f" ({'/'.join(path['arms'])})" if path["arms"] else ""
+        for hop, (verb, pmids) in enumerate(zip(path["verbs"], path["hop_pmids"], strict=True)):
+            link = f"{names[hop]} {verb} {names[hop + 1]}"
+            rows.append((None, None, link, pmids) if hop else (kind, weight, link, pmids))
+    return pd.DataFrame(rows, columns=["kind", "weight", "link", "pmids"])
 
 
 def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node, Node]:
@@ -180,44 +128,94 @@ def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node
     return task, lookup.find(workspace, second, [task.head]), one
 
 
-def p_value(null: pd.DataFrame, metapath: Metapath, total: Total) -> float:
-    """The chance of so high a DWPC between nodes of these degrees in a permuted graph.
-
-    As in Hetionet, the null is the share of pairs with any path times a gamma fitted to theirs.
-    """
-    head_group, tail_group = dwpc.degree_group([total.start_degree, total.end_degree])
-    rows = null[null["metapath"] == str(metapath)]
-    groups = rows[["head_group", "tail_group"]].to_numpy()
-    distance = np.abs(groups - [head_group, tail_group]).sum(axis=1)
-    sums = rows[["pairs", "nonzero", "total", "squares"]].to_numpy()
-    pairs, nonzero, summed, squares = sums[distance == distance.min(initial=10**9)].sum(axis=0)
-    any_path = float((nonzero + 1) / (pairs + 1))
-    variance = (squares - summed**2 / nonzero) / (nonzero - 1) if nonzero > 2 else 0
-    if variance <= 1e-6 * squares / max(nonzero, 1):
-        return any_path
-    mean = summed / nonzero
-    return any_path * float(gammaincc(mean**2 / variance, total.dwpc * mean / variance))
+def _standing(
+    workspace: Workspace, transaction: Transaction, task: Relation, head: Node, tail: Node
+) -> Standing:
+    known = not subgraphs.edges(transaction, task, [head.id], [tail.id]).empty
+    live, prediction, notes = predicted.live_run(transaction, task), None, []
+    if live and not known:
+        run = saved_runs.named(workspace, live.record.run)
+        scores = run.table("scores", tail=tail.id, head=head.id)
+        rows = predictions.candidates(workspace, transaction, task, scores)
+        prediction = next(iter(rows.to_dict("records")), None)
+        year = store.last_year(transaction, task)
+        notes = [*caveats.on_scores(live.record), caveats.on_sources(year)]
+    return Standing(known, live.record if live else None, prediction, notes)
 
 
-def _attended_paths(workspace: Workspace, run: Run, head: Node, tail: Node) -> pd.DataFrame:
-    """MiGNN2CDS's own explanation. Its instances are not in the graph, so the model is rerun."""
-    from mirlink.gnn.models.mignn2cds import MiGNN2CDS
-    from mirlink.runs.saved_model import restore
-
-    try:
-        scorer = restore(workspace, run)
-    except NotReadyError as error:
-        log.warning("%s Until then, the model's own attention is left out.", error)
-        return pd.DataFrame()
-    model, task = cast(MiGNN2CDS, scorer.model), scorer.network.task
-    heads, tails = scorer.network.nodes[task.head], scorer.network.nodes[task.tail]
-    pair = heads.index.tolist().index(head.id), tails.index.tolist().index(tail.id)
-    rows: list[tuple[object, ...]] = []
-    for like_head, like_tail, weight in model.top_instances(scorer.state, *pair):
-        ids = [head.id, heads.index[like_head], tails.index[like_tail], tail.id]
-        names = [head.name, heads["name"].iloc[like_head], tails["name"].iloc[like_tail], tail.name]
-        metapath = "-".join([task.head, task.head, task.tail, task.tail])
-        rows.append((metapath, ids, names, [], " > ".join(names), weight, "attended"))
-    return pd.DataFrame(
-        rows, columns=["metapath", "nodes", "names", "pmids", "path", "weight", "kind"]
+def _path_table(
+    found: list[Instance], metapaths: pd.DataFrame, task: Relation, limit: int
+) -> pd.DataFrame:
+    """The rows to show, in order, each indexed by its place in `found`."""
+    table = browsing.path_table(found).assign(dwpc=[instance.dwpc for instance in found])
+    whole = metapaths.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
+    targets = sorted(filter(pair_paths.is_target, found), key=pair_paths.by_evidence)
+    places = {instance.nodes: place for place, instance in enumerate(targets)}
+    table = table.assign(
+        weight=whole["weight"] * table["dwpc"] / whole["dwpc"],
+        kind=pd.Categorical(whole["kind"], pair_paths.kinds(task)),
+        metapath_weight=whole["weight"],
+        p=whole["p"],
+        target=pd.Series(
+            [p.nodes[1].name if p.nodes in places else None for p in found], dtype="str"
+        ),
+        arms=pd.Series([path.hops[0].arms for path in found], dtype=object),
+        place=[places.get(path.nodes, len(places)) for path in found],
     )
+    order = {"kind": True, "place": True, "weight": False, "dwpc": False}
+    table = table.sort_values([*order], ascending=[*order.values()])
+    return table.groupby("kind", observed=True).head(limit).drop(columns="place")
+
+
+def _verdict(standing: Standing, head: Node, tail: Node) -> str:
+    pair = f"{head.name} and {tail.name}"
+    if standing.known:
+        return f"{pair}: a known link, so it has no score."
+    if not (row := standing.prediction):
+        return f"{pair}: no published run has scored it."
+    return (
+        f"{pair}: score {row['score']:.3g}, rank {row['rank']} (by popularity, "
+        f"{row['popularity_rank']}). Novelty: {row['novelty']}. {reports_on(row)}"
+    ).rstrip()
+
+
+def reports_on(prediction: dict[Any, Any]) -> str:
+    """Say which screens or lists report a predicted pair, and under which name. Empty if none."""
+    if not prediction["reported_in"]:
+        return ""
+    related = {"subtype": "a subtype", "parent": "a parent disease", "family": "a family member"}
+    name = related.get(prediction["reported_for"])
+    return f"Reported{f' for {name}' if name else ''} in {', '.join(prediction['reported_in'])}."
+
+
+def _finding(found: PairPaths, task: Relation, tail: Node) -> str:
+    """Name the validated targets, or else say which kind of path is missing."""
+    if not found.totals:
+        return "No path joins them, so any score rests on popularity and similarity."
+    among = f"among the {counted(found.genes, 'gene')} of {tail.name} and of its close parents"
+    if targets := [path.nodes[1].name for path in found.targets]:
+        more = f", and {len(targets) - _NAMED_TARGETS} more" * (len(targets) > _NAMED_TARGETS)
+        named = ", ".join(targets[:_NAMED_TARGETS])
+        return f"Validated targets {among}, those with most papers first: {named}{more}."
+    if task == MIRNA_DISEASE and not found.genes:
+        return f"The graph has no genes for {tail.name} or a close parent, so it names no target."
+    if task == MIRNA_DISEASE:
+        return f"No validated target is {among}."
+    biological = [path for path in found.totals if task not in path.relations]
+    count = sum(found.totals[path].instances for path in biological)
+    return f"They are joined by {counted(count, 'biological path')}."
+
+
+def _caveats(found: PairPaths, asked: pair_paths.Request) -> list[str]:
+    notes: list[str] = []
+    if arm := asked.head.arm:
+        notes.append(
+            f"Targets are those of the {arm} arm. Another link may name no arm, and is then known "
+            "only for the gene. A score is always the gene's."
+        )
+    if found.unrelated:
+        left_out = f"Left out: {counted(found.unrelated, 'path')} through unrelated"
+        notes.append(
+            Message(f"{left_out} {asked.task.tail}s, which ", Parameter("every", True), " adds.")
+        )
+    return notes

@@ -52,7 +52,8 @@ class Relatives:
     @classmethod
     def of(cls, graph: Graph, task: Relation) -> Self:
         """From a graph whose nodes are annotated with their terms, families and ancestors."""
-        heads, tails = graph.nodes[task.head], graph.nodes[task.tail]
+        nobody = pd.DataFrame(columns=["name", "term"], index=pd.Index([], dtype="str"))
+        heads, tails = (graph.nodes.get(kind, nobody) for kind in (task.head, task.tail))
         head_terms, tail_terms = ([[term] for term in nodes["term"]] for nodes in (heads, tails))
         ancestors: Iterable[Mapping[str, int]] = tails.get(
             "ancestors", [{term: 0} for term in tails["term"]]

@@ -12,20 +12,22 @@ from mirlink.core.node import Node
 from mirlink.core.schema import task_of
 from mirlink.dashboard import forms, network
 from mirlink.dashboard.page import Page, download_links
+from mirlink.dashboard.pair_reports import reports_card
 from mirlink.dashboard.parts import (
     Content,
     card,
-    columns,
+    label_of,
     link,
     link_out,
     message,
     no_run,
     note,
+    notes,
     tiles,
 )
 from mirlink.dashboard.view import node_address
 from mirlink.graph.browsing import MAX_PATHS
-from mirlink.runs import caveats, explanation
+from mirlink.runs import explanation
 from mirlink.runs.explanation import Explanation
 
 _LIMITS = (5, 10, 20)
@@ -37,37 +39,37 @@ def show(page: Page) -> Content:
         raise InputError("Open a disease or a miRNA, and choose one of its links.")
     explain = partial(explanation.explain, page.workspace, view["a"], view["b"])
     limit, fault = view.number("limit", _LIMITS[0], _LIMITS[-1]), None
-    narrowed = partial(explain, metapath=view["metapath"], through=view["through"])
+    narrowed = partial(
+        explain, metapath=view["metapath"], through=view["through"], every=bool(view["every"])
+    )
     try:
         found = narrowed(limit)
     except UnknownNameError as error:
         found, fault = explain(limit), message(str(error), "bad")
     head, tail = found.head, found.tail
-    page.title = f"{head.name} and {tail.name}"
+    page.title = f"{head.label} and {tail.name}"
     title = html.H1([_linked(head), " and ", _linked(tail)])
     paths = fault or _paths(page, found, lambda: narrowed(MAX_PATHS).table)
     return [
         html.Div([title, link_out("PubMed", pubmed.search(head, tail))], className="title"),
-        _standing(page, found),
+        _standing(found),
+        reports_card(page, head, tail),
         card("Paths between the two", _filters(page, found), paths),
         _metapaths(page, found),
     ]
 
 
 def _linked(node: Node) -> Content:
-    return link(node.name, node_address(node.type, node.id))
+    return link(node.label, node_address(node.type, node.id))
 
 
-def _standing(page: Page, found: Explanation) -> Content:
-    if len(found.evidence):
-        papers = found.evidence["pmid"].nunique()
-        title = f"A known link, from {papers:,} paper{'s' * (papers != 1)}"
-        rows = found.evidence.astype({"pmid": "Int64"})
-        return card(title if papers else "A known link", page.table("evidence", rows, lines=5))
-    if found.run is None or (row := found.prediction) is None:
+def _standing(found: Explanation) -> Content:
+    if found.standing.known:
+        return message("A known link, so it has no score.")
+    if (row := found.standing.prediction) is None:
         return message(
             "The live run has not scored this pair. If either is new, retrain."
-            if found.run
+            if found.standing.run
             else no_run(task_of(found.head.type))
         )
     figures = [
@@ -76,12 +78,9 @@ def _standing(page: Page, found: Explanation) -> Content:
         ("Rank by popularity", f"{row['popularity_rank']:,}", "by known links alone"),
         ("Lift", f"{row['lift']:.2g}×", "over popularity"),
         ("Stability", f"{row['stability']:.0%}", "of the seeds agree"),
-        ("Novelty", row["novelty"], ""),
+        ("Novelty", row["novelty"], explanation.reports_on(row)),
     ]
-    return [
-        tiles(tile for tile in figures if tile[1] != "nan%"),
-        note(f"{caveats.meaning(found.run)} {caveats.HYPOTHESES}"),
-    ]
+    return [tiles(tile for tile in figures if tile[1] != "nan%"), notes(found.standing.notes)]
 
 
 def _filters(page: Page, found: Explanation) -> Content:
@@ -92,15 +91,15 @@ def _filters(page: Page, found: Explanation) -> Content:
         forms.select(view, "metapath", "Metapath", metapaths),
         forms.text(view, "through", "Through", "a gene or any node, then Enter", "long"),
         forms.select(view, "limit", "Paths of each kind", {str(n): str(n) for n in _LIMITS}),
+        forms.select(view, "every", label_of("every"), {"": "no", "1": "yes"}),
         link("Clear", cleared, "button") if view["metapath"] or view["through"] else None,
     )
 
 
 def _paths(page: Page, found: Explanation, every_path: Callable[[], pd.DataFrame]) -> Content:
-    if found.metapaths.empty:
-        return message(found.caveat)
     if not found.instances:
-        return message("No path fits these filters.")
+        narrowed = page.view["metapath"] or page.view["through"]
+        return message("No path fits these filters.") if narrowed else notes(found.on_paths)
     diagram = network.arrange(found.instances)
     left_out = found.matching - len(found.instances)
 
@@ -117,22 +116,25 @@ def _paths(page: Page, found: Explanation, every_path: Callable[[], pd.DataFrame
             className="footer",
         ),
     ]
-    # Every path has the same two ends, so the table gives what lies between them.
-    rows = found.table.assign(between=found.table["path"].map(_between))
-    shown = {"between": "Through", "kind": "Kind", "weight": "Weight", "pmids": "PubMed"}
-    whole = every_path if left_out else None
+    hops = {f"pmids_{hop + 1}": found.table["hop_pmids"].str[hop] for hop in range(3)}
+    rows = found.table.assign(between=found.table["path"].map(_between), **hops)
+    shown = {"between": f"From {found.head.name} to {found.tail.name}"}
+    shown |= {"kind": "Kind", "weight": "Weight"}
+    shown |= {name: f"Papers for step {name[-1]}" for name in hops if rows[name].notna().any()}
     return [
+        notes(found.on_paths),
         note(
-            f"Shown: {len(found.instances):,} of {found.matching:,} paths, the heaviest of each "
-            f"kind; {left_out:,} are left out. Paths through hubs count for less. ",
-            found.caveat,
+            f"Shown: {len(found.instances):,} of {found.matching:,} paths, the first of each "
+            f"kind; {left_out:,} are left out. Paths through hubs count for less."
         ),
-        columns(drawing, page.table("paths", rows, shown, lines=15, whole=whole)),
+        page.table("paths", rows, shown, whole=every_path if left_out else None),
+        *drawing,
     ]
 
 
 def _between(path: str) -> str:
-    return " > ".join(path.split(" > ")[1:-1])
+    """A path's sentence without its two ends, which are the same in every row."""
+    return path[path.index("[") : path.rindex("]") + 1]
 
 
 def _metapaths(page: Page, found: Explanation) -> Content:
@@ -142,8 +144,9 @@ def _metapaths(page: Page, found: Explanation) -> Content:
         "Metapaths",
         note(
             "A biological path runs through genes, proteins, other RNAs or drugs. A similar "
-            "profile says only that nodes with like links have this one. p is the chance of so "
-            "many paths between nodes this well studied, in a shuffled graph."
+            "profile says only that the two have links in common, often through an unrelated "
+            "disease. p is the chance of this many paths between equally well studied nodes in a "
+            "shuffled graph."
         ),
         page.table(
             "metapaths",

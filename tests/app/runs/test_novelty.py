@@ -126,6 +126,9 @@ def test_what_counts_as_a_related_name(known, label):
 def test_pairs_of_nodes_that_have_gone_are_left_out():
     assert [*labelled(asked=[("gone", "lung"), ("21", "gone"), ("21", "lung")])] == [("21", "lung")]
     assert labelled(asked=[]) == {}
+    nobody = novelty.Relatives.of(Graph({}, {}), MIRNA_DISEASE)
+    assert nobody.around(pairs(PAIRS)) == ([], [])
+    assert novelty.label(nobody, pairs(PAIRS), pairs([]), pairs([], "sources")).empty
 
 
 def test_a_task_with_no_tree_and_no_families():

@@ -1,5 +1,6 @@
 """Training, publishing, predicting and explaining, on the example graph."""
 
+import shutil
 import threading
 from dataclasses import replace
 
@@ -10,14 +11,28 @@ import pytest
 from mirlink.core import limits
 from mirlink.core.errors import InputError
 from mirlink.core.metapaths import Metapath
+from mirlink.core.prediction_columns import FROM_SOURCES
+from mirlink.core.reports import Origin
 from mirlink.core.schema import CIRCRNA_DRUG, MIRNA_DISEASE
 from mirlink.cypher.paths import Total
 from mirlink.gnn.graph import walks
 from mirlink.gnn.score import attribution
 from mirlink.gnn.score.top_pairs import Shortlist
 from mirlink.graph import browsing, export
-from mirlink.ingest import sources
-from mirlink.runs import explanation, predictions, publishing, saved_runs, train_and_publish
+from mirlink.ingest import loading, sources
+from mirlink.loaders.edges.claims import Claim, Claims
+from mirlink.loaders.edges.identify import identify
+from mirlink.runs import (
+    explanation,
+    path_weights,
+    predictions,
+    publishing,
+    run_diff,
+    run_list,
+    saved_runs,
+    train_and_publish,
+)
+from mirlink.runs.run_folder import DamagedRunError
 
 from support.graphs import random_graph, whole_network
 from support.workspaces import Command, add_edges, execute
@@ -119,7 +134,7 @@ def test_p_values_are_honest_on_a_graph_with_no_structure():
     pairs = np.argwhere(~network.links.columns(everyone))[::6]
     p_values = np.array(
         [
-            explanation.p_value(null, path, Total(1, counts[h, t], starts[h], ends[t]))
+            path_weights.p_value(null, path, Total(1, counts[h, t], starts[h], ends[t]))
             if counts[h, t]
             else 1
             for h, t in pairs
@@ -169,15 +184,17 @@ def test_the_command_line(live, cli):
 
 def test_a_metapaths_weight_is_shared_among_its_paths(live):
     mirna = predictions.predict(live, "disease", DISEASE).table["mirna"][0]
-    found = explanation.explain(live, DISEASE, mirna, limit=10_000)
-    metapaths = found.metapaths.set_index("metapath")
-    assert found.table.groupby("metapath")["weight"].sum().to_dict() == pytest.approx(
-        metapaths["weight"].to_dict()
-    )
+    found = explanation.explain(live, DISEASE, mirna, limit=10_000, every=True)
+    metapaths = found.metapaths.set_index("metapath").dropna()
+    assert found.table.dropna(subset="weight").groupby("metapath")[
+        "weight"
+    ].sum().to_dict() == pytest.approx(metapaths["weight"].to_dict())
     assert metapaths["weight"].sum() > 0
     assert metapaths["p"].between(0, 1).all()
     assert metapaths["p"].min() < 0.1
     assert metapaths.loc["mirna-disease-mirna-disease", "kind"] == "similar profile"
+    assert 0.05 < (fit := found.standing.run.metapath_r_squared) < 1
+    assert f"The fit explains {fit:.0%}" in " ".join(found.notes)
 
 
 def test_predictions_are_never_trained_on_and_a_seed_repeats(live, trained):
@@ -207,10 +224,83 @@ def test_a_pair_that_becomes_known_stops_being_predicted(live, trained, tmp_path
         ]
         with pytest.raises(InputError, match="mirlink train"):
             predictions.predict(live, "disease", "new-disease")
-        assert "No path joins them" in explanation.explain(live, "new-mirna", DISEASE).verdict
+        assert "No path joins them" in explanation.explain(live, "new-mirna", DISEASE).notes[1]
     finally:
         sources.remove(live, "new")
     assert sorted(execute(live, STORED)) == before
+
+
+def test_novelty_follows_the_sources_that_come_and_go_after_training(live, cli, tmp_path):
+    def standing():
+        ranking = predictions.predict(live, "disease", DISEASE, top=100)
+        rows = ranking.table.set_index("mirna")[[*FROM_SOURCES]].astype(object)
+        said = rows.where(rows.notna(), None).apply(list, axis=1).to_dict()
+        stored = f"MATCH (m)-[p:PREDICTED]->({{id: '{DISEASE}'}}) WHERE p.rank <= 100 RETURN m.id, [p.novelty, p.reported_in, p.reported_for, p.sources_end]"
+        assert dict(execute(live, stored)) == said
+        return said, ranking.notes[1]
+
+    before, note = standing()
+    assert note.startswith("The loaded sources give no dates")
+    first, second, third = [mirna for mirna, row in before.items() if row[0] == "novel"][:3]
+    screen = Origin("screen", MIRNA_DISEASE, "", tier="reported")
+    reported = Claims(screen, [Claim(1, first, DISEASE), Claim(2, second, "new-subtype")])
+    try:
+        loading.load_parsed(live, identify([reported], None))
+        add_edges(
+            live, tmp_path / "paper.csv", f"mirna,disease,pmid\n{third},new-subtype,30500000\n"
+        )
+        add_edges(live, tmp_path / "tree.csv", f"child,parent\nnew-subtype,{DISEASE}\n", "is-a")
+        after, note = standing()
+        exported = cli.rows("predict", "--all", "--top", "100")
+    finally:
+        for name in ("screen", "paper", "tree"):
+            sources.remove(live, name)
+    assert note.startswith("The loaded sources end in 2018")
+    assert [after[mirna] for mirna in (first, second, third)] == [
+        ["reported", ["screen"], "pair", 2018],
+        ["reported", ["screen"], "subtype", 2018],
+        ["known for subtype", [], None, 2018],
+    ]
+    rows = {row["mirna"]: row for row in exported if row["disease"] == DISEASE}
+    assert {mirna: [row[name] for name in FROM_SOURCES] for mirna, row in rows.items()} == after
+    assert rows[first]["pubmed"].endswith(f"?term=(%22{first}%22)+AND+(({DISEASE}))")
+    assert standing()[0] == before
+
+
+def test_a_damaged_run_is_refused_but_stops_no_load(live, trained, tmp_path):
+    folder, best = (
+        saved_runs.named(live, trained.run).folder,
+        predictions.predict(live, "disease", DISEASE).table["mirna"][0],
+    )
+    spare = shutil.copytree(folder, tmp_path / "spare")
+    content = bytearray((folder / "scores.parquet").read_bytes())
+    content[len(content) // 2] ^= 1
+    (folder / "scores.parquet").write_bytes(content)
+    try:
+        for read in (
+            lambda: predictions.predict(live, "disease", DISEASE),
+            lambda: predictions.predict_all(live, MIRNA_DISEASE),
+            lambda: explanation.explain(live, best, DISEASE),
+            lambda: run_diff.diff(live, trained.run, trained.run),
+            lambda: run_list.details(live, trained.run),
+            lambda: publishing.promote(live, trained.run),
+        ):
+            with pytest.raises(DamagedRunError, match=r"scores\.parquet"):
+                read()
+        (folder / "run.json").write_text("{}")
+        listing = run_list.listing(live)
+        assert trained.run not in set(listing.table["run"])
+        assert listing.notes[-1].startswith(f"The run {trained.run} is left out")
+
+        add_edges(live, tmp_path / "tree.csv", f"child,parent\nnew-subtype,{DISEASE}\n", "is-a")
+        add_edges(live, tmp_path / "paper.csv", f"mirna,disease\n{best},new-subtype\n")
+        edge = f"MATCH ({{id: '{best}'}})-[p:PREDICTED]->({{id: '{DISEASE}'}}) RETURN p.novelty"
+        assert execute(live, edge) == [["known for subtype"]]
+        for name in ("paper", "tree"):
+            sources.remove(live, name)
+    finally:
+        publishing.publish_folder(live, spare)
+    assert predictions.predict(live, "disease", DISEASE).table["mirna"][0] == best
 
 
 def test_a_ranking_says_what_such_rankings_recovered(live, trained):

@@ -45,6 +45,10 @@ def test_list_show_promote_and_roll_back(lab, cli, two_runs):
     statuses = {row["run"]: row["status"] for row in cli.rows("runs", "list")}
     assert (statuses[newer], statuses[older]) == ("published", "previous")
     [shown] = cli.rows("runs", "show", newer)
+    assert (
+        shown.keys()
+        >= json.loads((saved_runs.named(lab, newer).folder / "run.json").read_text()).keys()
+    )
     assert (shown["config"]["epochs"], shown["status"]) == (3, "published")
     assert newer in shown["methods"]
     assert "generated example data" in cli.run("runs", "show", newer).stdout
@@ -52,6 +56,18 @@ def test_list_show_promote_and_roll_back(lab, cli, two_runs):
     assert "No run that was published before" in cli.error("runs", "rollback")
     assert [row["run"] for row in cli.rows("runs", "promote", newer)] == [newer] == [published(lab)]
     assert "not the name of a run" in cli.error("runs", "promote", "../neo4j")
+
+
+def test_runs_under_different_tests_are_marked_wherever_they_meet(lab, cli, two_runs):
+    assert run_list.listing(lab).notes == []
+    other = train(lab, TrainOptions(model="popularity", seed=1, publish=False)).run
+    listed = cli.run("runs", "list")
+    tests = run_list.listing(lab).table.set_index("run")["test"]
+    assert tests[two_runs[0]] == tests[two_runs[1]] != tests[other]
+    assert tests[other] in listed.stdout
+    assert "do not compare" in listed.stderr
+    assert "do not compare" in run_diff.diff(lab, two_runs[0], other).notes[-1]
+    assert len(run_diff.diff(lab, *two_runs).notes) == 1
 
 
 def test_a_diff_shows_what_entered_left_and_was_confirmed(lab, cli, two_runs, tmp_path):

@@ -1,0 +1,25 @@
+"""The demo's rankings and explanations, read as a biologist would."""
+
+from mirlink.graph import links
+from mirlink.runs import explanation, predictions
+
+
+def test_mir_29b_in_pulmonary_fibrosis_leads_with_its_targets(human):
+    found = explanation.explain(human, "miR-29b", "pulmonary fibrosis")
+    assert {"COL1A1", "TGFB1"} <= set(found.table["target"][:5])
+    assert "similar profile" not in set(found.table["kind"])
+    assert 0 < found.standing.run.metapath_r_squared < 1
+
+
+def test_no_source_has_a_novel_candidate_or_any_of_its_subtypes(human):
+    ranking = predictions.predict(human, "disease", "Parkinson's disease", top=400)
+    assert ranking.sources_end == 2023
+    assert "end in 2023" in ranking.methods
+    best = ranking.table.groupby("novelty", observed=True).head(2)
+    assert {"novel", "reported", "known for subtype"} <= set(best["novelty"])
+    for row in best.itertuples():
+        reports = links.evidence(human, row.mirna, row.disease, subtypes=True).table
+        assert ("known" in set(reports["tier"])) == (row.novelty == "known for subtype")
+        assert reports.empty or row.novelty != "novel"
+        own = reports["source"][reports["disease_name"] == row.disease_name]
+        assert set(own) == set(row.reported_in if row.reported_for == "pair" else ())
