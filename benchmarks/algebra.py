@@ -45,7 +45,7 @@ def _against_hetmatpy(fresh_network) -> None:
     from hetnetpy import hetnet
 
     network = fresh_network()
-    edges = {relation: held.links for relation, held in network.edges.items()}
+    edges = {relation: held.to(torch.device("cpu")) for relation, held in network.edges.items()}
     letters = {kind: chr(ord("A") + place) for place, kind in enumerate(network.sizes)}
     schema = hetnet.MetaGraph.from_edge_tuples(
         [(r.head, r.tail, "links", "both") for r in edges], letters | {"links": "l"}
@@ -152,8 +152,8 @@ def _require_same_means(scorer: Scorer, pairs) -> None:
 def _against_listing(fresh_network, split: Split) -> None:
     recipe, listing = models.recipe("couplemda:epochs=1"), _Listing()
     everything = np.arange(split.known.shape[1])
-    rivals = negatives.same_tail(split.test, split.known, split.train, np.random.default_rng(0))
-    held_out = np.r_[split.test.heads, rivals[0]], np.r_[split.test.tails, rivals[1]]
+    drawn = negatives.same_tail(split.test, split.known, split.train, np.random.default_rng(0))
+    held_out = np.r_[split.test.heads, drawn[0]], np.r_[split.test.tails, drawn[1]]
 
     def all_pairs(scorer: Scorer) -> None:
         for block in scorer.blocks(everything):

@@ -36,9 +36,14 @@ def without(network: Network, paths: pd.DataFrame) -> Network:
                 removed[relation].add((b, a))
     kept = {}
     for relation, pairs in removed.items():
-        edges = network.edges[relation].links
+        edges = network.edges[relation]
         kept[relation] = edges[
-            np.array([p not in pairs for p in zip(edges.heads, edges.tails, strict=True)])
+            np.array(
+                [
+                    p not in pairs
+                    for p in zip(edges.heads.tolist(), edges.tails.tolist(), strict=True)
+                ]
+            )
         ]
     return network.with_links(kept)
 
@@ -49,7 +54,7 @@ def main(workspace: Workspace) -> None:
     network, random = scorer.network, np.random.default_rng(0)
     mirnas, diseases = network.nodes["mirna"].index, network.nodes["disease"].index
     drops = []
-    for tail in random.permutation(np.flatnonzero(network.links.tail_degrees >= 5))[:PAIRS]:
+    for tail in random.permutation(np.flatnonzero(network.links.tail_degrees.numpy() >= 5))[:PAIRS]:
         best = predictions.predict(workspace, "disease", diseases[tail]).table
         mirna = random.choice(best["mirna"])
         pair = mirnas.get_indexer([mirna]), np.array([tail])

@@ -1,8 +1,8 @@
 """Times each feature through each interface that users call, and the yardsticks beside them.
 
-python benchmarks/speed.py [zou] [human] [10x] [50x] [stores] [algebra] [rivals] [--device cuda]
+python benchmarks/speed.py [zou] [human] [10x] [50x] [stores] [algebra] [baselines] [--device cuda]
 
-Each part has a workspace of its own. `algebra` and `rivals` need `pip install '.[benchmarks]'`.
+Each part has a workspace of its own. `algebra` and `baselines` need `pip install '.[benchmarks]'`.
 """
 
 import argparse
@@ -103,7 +103,7 @@ PARTS = {
     "human": time_human,
     "10x": partial(time_scaled, 10),
     "50x": partial(time_scaled, 50),
-    **{name: partial(_yardstick, name) for name in ("stores", "algebra", "rivals")},
+    **{name: partial(_yardstick, name) for name in ("stores", "algebra", "baselines")},
 }
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ MEANINGS = {
     "rank": "Its place among the disease's or drug's candidates.",
     "popularity_rank": "Its place if candidates were ranked only by their number of known links.",
     "lift": "How many times likelier the model finds it than popularity does.",
-    "stability": "The share of the model's seeds that also rank it this high.",
+    "stability": "How often its rank holds when a random half of the papers is removed.",
     "novelty": "Whether a loaded source has this pair or a related one. If none has, it is novel.",
     "cold_start": "One of the two has no known link, so the score rests on less.",
     "reported_in": "The screens and lists that report it without a paper of its own.",

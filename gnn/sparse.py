@@ -22,7 +22,7 @@ _TERMS = 2**24
 
 @dataclass(frozen=True)
 class Sparse:
-    """Compressed rows. Their columns rise, except in a product."""
+    """A matrix in compressed sparse rows. In each row the columns rise, except in a product."""
 
     starts: Tensor
     """[rows + 1]: where each row's entries begin."""
@@ -32,22 +32,23 @@ class Sparse:
 
     @classmethod
     def of(cls, rows: Tensor, columns: Tensor, values: Tensor, shape: Sequence[int]) -> Self:
-        """From entries in any order. Those at one place are summed."""
+        """Build a matrix from entries in any order. Those at one place are summed."""
         height, width = shape
         if values.is_cpu:  # SciPy sorts by counting, which a GPU has no use for.
             places = rows.numpy(), columns.numpy()
-            return cls.from_scipy(csr_array((values.numpy(), places), (height, width)), rows.device)
+            return cls.from_scipy(csr_array((values.numpy(), places), (height, width)))
         keys, entry = torch.unique(rows * width + columns, return_inverse=True)
         starts = torch.searchsorted(keys, torch.arange(height + 1, device=keys.device) * width)
         return cls(starts, keys % max(width, 1), totals(entry, len(keys), values), width)
 
     @classmethod
-    def from_scipy(cls, matrix: csr_array, device: torch.device) -> Self:
-        starts, columns = (
-            torch.as_tensor(places, dtype=torch.int64, device=device)
-            for places in (matrix.indptr, matrix.indices)
-        )
-        return cls(starts, columns, torch.as_tensor(matrix.data, device=device), matrix.shape[1])
+    def from_scipy(cls, matrix: csr_array) -> Self:
+        starts, columns, values = map(torch.as_tensor, (matrix.indptr, matrix.indices, matrix.data))
+        return cls(starts.long(), columns.long(), values, matrix.shape[1])
+
+    def to(self, device: torch.device) -> Self:
+        starts, columns, values = (x.to(device) for x in (self.starts, self.columns, self.values))
+        return type(self)(starts, columns, values, self.width)
 
     def to_scipy(self) -> csr_array:
         parts = self.values.cpu().numpy(), self.columns.cpu().numpy(), self.starts.cpu().numpy()
@@ -77,7 +78,7 @@ class Sparse:
         return self.of(self.columns, self.rows, self.values, self.shape[::-1])
 
     def holding(self, values: Tensor) -> Self:
-        """Other values at the same places."""
+        """The matrix with other values at the same places."""
         other = replace(self, values=values)
         vars(other).update(
             (key, vars(self)[key]) for key in vars(self).keys() & {"rows", "lengths"}
@@ -85,26 +86,26 @@ class Sparse:
         return other
 
     def scaled(self, rows: Tensor | None = None, columns: Tensor | None = None) -> Self:
-        """With each row, and each column, multiplied by its factor."""
+        """The matrix with each row, and each column, multiplied by its factor."""
         values = self.values if rows is None else self.values * pick(rows, self.rows)
         return self.holding(values if columns is None else values * pick(columns, self.columns))
 
     def sums(self) -> Tensor:
-        """Of each row."""
+        """The sum of each row."""
         return totals(self.rows, self.shape[0], self.values)
 
     def squared_norms(self) -> Tensor:
-        """Of each row."""
+        """The sum of the squares in each row."""
         return self.holding(self.values.square()).sums()
 
     def where(self, mask: Tensor) -> Self:
-        """Only these entries."""
+        """The matrix with only the entries for which the mask is true."""
         kept = positions(mask)
         starts = torch.searchsorted(kept, self.starts)
         return type(self)(starts, pick(self.columns, kept), pick(self.values, kept), self.width)
 
     def take(self, rows: Tensor, only: Tensor | None = None) -> Self:
-        """These rows, in this order. Any that `only` rules out are left empty."""
+        """The matrix of these rows, in this order. Any that `only` rules out are left empty."""
         lengths = pick(self.lengths, rows) if only is None else pick(self.lengths, rows) * only
         starts = pad(lengths.cumsum(0), (1, 0))
         owners = torch.repeat_interleave(lengths)
@@ -117,7 +118,7 @@ class Sparse:
         return taken
 
     def strongest(self, per_row: int) -> Self:
-        """Each row's largest entries. Of equal ones, the first."""
+        """The matrix with only each row's largest entries. Of equal ones, the first stay."""
         by_value = self.values.argsort(descending=True, stable=True)
         order = pick(by_value, pick(self.rows, by_value).argsort(stable=True))
         places = torch.arange(len(order), device=order.device) - pick(self.starts, self.rows)
@@ -132,7 +133,7 @@ class Sparse:
         return pick(values, nearest) * (pick(keys, nearest) == wanted)
 
     def dense(self, columns: Tensor | None = None) -> Tensor:
-        """All columns, or these distinct ones."""
+        """The matrix as a dense tensor, with all columns or with these distinct ones."""
         height, width, places, kept = *self.shape, self.columns, self
         if columns is not None:
             width = len(columns)
@@ -150,10 +151,10 @@ class Sparse:
 
     def __matmul__(self, other: Self) -> Self:
         if self.values.is_cpu:  # SciPy sums as it goes, where a GPU lists all terms at once.
-            return self.from_scipy(self.to_scipy() @ other.to_scipy(), self.values.device)
+            return self.from_scipy(self.to_scipy() @ other.to_scipy())
         if self.shape[0] > 1 and int(pick(other.lengths, self.columns).sum()) > _TERMS:
             upper, lower = torch.arange(self.shape[0], device=self.values.device).chunk(2)
-            return (self.take(upper) @ other)._above(self.take(lower) @ other)
+            return (self.take(upper) @ other).above(self.take(lower) @ other)
         terms = other.take(self.columns).scaled(self.values)
         shape = self.shape[0], other.width
         return self.of(pick(self.rows, terms.rows), terms.columns, terms.values, shape)
@@ -166,9 +167,10 @@ class Sparse:
         left = self.of(
             rows, columns, pad(self.values, (0, height), value=1), (height, width + height)
         )
-        return left @ factor._above(addend)
+        return left @ factor.above(addend)
 
-    def _above(self, other: Self) -> Self:
+    def above(self, other: Self) -> Self:
+        """The rows of this matrix, and below them those of the other."""
         starts = torch.cat([self.starts[:-1], len(self.values) + other.starts])
         columns = torch.cat([self.columns, other.columns])
         return type(self)(starts, columns, torch.cat([self.values, other.values]), self.width)

@@ -86,7 +86,7 @@ def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Compar
     if experiment.folds:
         benchmark = replace(benchmark, folds=experiment.folds, test_pairs=None)
     splits = experiment.splits or benchmark.folds or DEFAULT_SPLITS
-    rows, pairs = [], []
+    rows, pairs, notes = [], [], [note for recipe in recipes for note in recipe.notes]
     for protocol in (
         ("temporal", "temporal-dated")
         if experiment.protocol == "temporal"
@@ -94,6 +94,12 @@ def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Compar
     ):
         for seed in range(splits):
             split = protocols.PROTOCOLS[protocol](benchmark, seed)
+            if split.left_out and not seed:
+                notes.append(
+                    f"The {protocol} test leaves out {split.left_out:,} of its "
+                    f"{split.left_out + len(split.test):,} held-out links, because nothing in "
+                    "training names one of their nodes."
+                )
             for recipe in recipes:
                 log.info("%s, %s, split %d of %d", recipe.name, protocol, seed + 1, splits)
                 leak = experiment.leak_similarities and recipe.model.uses_similarities
@@ -104,7 +110,7 @@ def evaluate(workspace: Workspace, data: Data, experiment: Experiment) -> Compar
                 }
                 rows.append(label | trial.metrics)
                 pairs.append(trial.pairs.assign(**label, split=seed))
-    return Comparison(summary(pd.DataFrame(rows)), [], pd.concat(pairs, ignore_index=True))
+    return Comparison(summary(pd.DataFrame(rows)), notes, pd.concat(pairs, ignore_index=True))
 
 
 @memory_errors_explained()
@@ -128,6 +134,7 @@ def hide_disease(
         "Those of its parent diseases stayed."
     ]
     for recipe in recipes:
+        notes += recipe.notes
         log.info("Training %s", recipe.name)
         scores = run_trial(recipe, split, benchmark.task, 0, device).scorer.columns(tail)[:, 0]
         column = "rank" if recipe is recipes[0] else f"{recipe.name}_rank"

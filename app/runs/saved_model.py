@@ -14,12 +14,17 @@ from mirlink.workspace import Workspace
 
 
 def restore(workspace: Workspace, run: Run) -> Scorer:
-    """On the CPU. The workspace must still hold the graph that the run learnt from."""
+    """Load a run's model on the CPU. The graph must be the one that it learnt from."""
     record, graph = run.record(), export.for_models(workspace)
     if graph.fingerprint() != record.fingerprint:
         raise NotReadyError("The graph has changed since the run was trained. Run `mirlink train`.")
     task = record.relation
     network = Network.of(graph, task, Links.of(graph, task), torch.device("cpu"))
     model = models.recorded(record.model, record.config).build(network)
-    model.load_state_dict(load_file(run.weights))
+    try:
+        model.load_state_dict(load_file(run.weights))
+    except RuntimeError as error:
+        raise NotReadyError(
+            "The run's weights are of an earlier design of its model. Run `mirlink train`."
+        ) from error
     return Scorer(model, network)

@@ -137,7 +137,8 @@ def learn(
     scorer = Scorer(fit(recipe, network, seed, epochs=trial.fit.best_epoch).model, network)
 
     table = pd.DataFrame(metrics).assign(run=name, status="saved")
-    trained = Trained(table, caveats.on_gate(judged) or about_test, name, recipe.name, judged)
+    notes = [*recipe.notes, *(caveats.on_gate(judged) or about_test)]
+    trained = Trained(table, notes, name, recipe.name, judged)
     if distributed.rank():
         deque(ranking.scored_blocks(scorer), maxlen=0)
         return trained

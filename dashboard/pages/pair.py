@@ -77,7 +77,7 @@ def _standing(found: Explanation) -> Content:
         ("Rank", f"{row['rank']:,}", f"for {found.tail.name}"),
         ("Rank by popularity", f"{row['popularity_rank']:,}", "by known links alone"),
         ("Lift", f"{row['lift']:.2g}×", "over popularity"),
-        ("Stability", f"{row['stability']:.0%}", "of the seeds agree"),
+        ("Stability", f"{row['stability']:.0%}", "holds on half of the papers"),
         ("Novelty", row["novelty"], explanation.reports_on(row)),
     ]
     return [tiles(tile for tile in figures if tile[1] != "nan%"), notes(found.standing.notes)]

@@ -1,4 +1,4 @@
-"""Whether a model is fit to publish unattended, judged on links that no contender has seen."""
+"""Whether a model is fit to publish unattended, judged on links that it has not seen."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Verdict:
 
 
 def judge(ours: Trial, popularity: Trial, live: Trial | None) -> Verdict:
-    """By MRR without twin names. The trials must be of one split and seed.
+    """Compare trials of one split and seed by their MRR without twin names.
 
     `live` is a trial of the published run's settings, where they differ from ours.
     """

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.metrics import average_precision_score, roc_auc_score, roc_curve
 
+from mirlink.gnn.graph.links import Mask
+from mirlink.gnn.graph.pyg import Indices
 from mirlink.gnn.models.scorer import Scores
 
 TOP = 20
@@ -31,18 +32,25 @@ def separation(positive: Scores, negative: Scores, threshold: float) -> dict[str
     }
 
 
-def standings(scores: Scores, test: NDArray[np.bool_], known: NDArray[np.bool_]) -> pd.DataFrame:
-    """Where each test link stands in one tail's column of scores.
+def standings(scores: Scores, test: Mask, known: Mask, tails: Indices) -> pd.DataFrame:
+    """Where each test link, a `head` and a `tail`, stands in these [heads, tails] tables.
 
     `rank` is among the heads that are not known, ties at their mean rank. `above` and `tied` count
     the tail's other test links too, as a user's list would hold them.
     """
-    rivals, listed = np.sort(-scores[~known]), np.sort(-scores[~known | test])
-    own = -scores[test]
-    rank = 1 + (np.searchsorted(rivals, own, "left") + np.searchsorted(rivals, own, "right")) / 2
-    above = np.searchsorted(listed, own, "left")
-    tied = np.searchsorted(listed, own, "right") - above
-    return pd.DataFrame({"head": np.flatnonzero(test), "rank": rank, "above": above, "tied": tied})
+    columns, heads = np.nonzero(test.T)
+    theirs, own = scores.T[columns], scores[heads, columns][:, None]
+    unknown, listed = ~known.T[columns], (~known | test).T[columns]
+    better, equal = theirs > own, theirs == own
+    return pd.DataFrame(
+        {
+            "head": heads,
+            "tail": tails[columns],
+            "rank": 1 + (better & unknown).sum(axis=1) + (equal & unknown).sum(axis=1) / 2,
+            "above": (better & listed).sum(axis=1),
+            "tied": (equal & listed).sum(axis=1),
+        }
+    )
 
 
 def in_top(standing: pd.DataFrame, length: int) -> "pd.Series[float]":
@@ -51,7 +59,7 @@ def in_top(standing: pd.DataFrame, length: int) -> "pd.Series[float]":
 
 
 def ranking(standing: pd.DataFrame) -> dict[str, float]:
-    """From the `standings` of all tails, with the column `tail` added."""
+    """MRR, Hits@10 and precision@20, from the `standings` of all tails."""
     return {
         "mrr": float((1 / standing["rank"]).mean()),
         "hits10": float((standing["rank"] <= 10).mean()),
@@ -59,5 +67,5 @@ def ranking(standing: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _labelled(positive: Scores, negative: Scores) -> tuple[NDArray[np.bool_], Scores]:
+def _labelled(positive: Scores, negative: Scores) -> tuple[Mask, Scores]:
     return np.arange(len(positive) + len(negative)) < len(positive), np.r_[positive, negative]

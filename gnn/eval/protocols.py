@@ -5,20 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Benchmark, Graph
-from mirlink.core.schema import IS_A
+from mirlink.core.schema import IS_A, Relation
 from mirlink.gnn.graph import negatives
-from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.links import Links, Mask
+from mirlink.gnn.graph.pyg import Indices, edge_ends
 
 MIN_LINKS = 50
 _VALIDATION = 0.1
 _LATEST = 0.2
 _COLD = 0.2
-
-Mask = NDArray[np.bool_]
+_MESH_HEADING = r"D\d+"
 
 
 @dataclass(frozen=True)
@@ -28,24 +27,23 @@ class Split:
     train: Links
     validation: Links
     test: Links
+    seen: Links
+    """What is in view at the test: the training and validation links, with their papers."""
     known: Links
-    """Every link of the data, dropped ones too. None of them is used as a negative in testing."""
+    """Every link between the graph's nodes. None of them is used as a negative in testing."""
     sampler: negatives.Sampler = negatives.same_tail
-    cut: int | None = None
-    """In a temporal split, the PMID from which on everything is held out."""
+    forward: bool = False
+    """Whether the test links are later discoveries."""
+    left_out: int = 0
+    """How many held-out links are not tested, because training lacks one of their nodes."""
 
-    @property
-    def seen(self) -> Links:
-        """The training and validation links, with all their papers from before any cut."""
-        return self.known.as_of(self.cut) if self.cut else self.train + self.validation
-
-    @property
-    def forward(self) -> bool:
-        return self.cut is not None
+    def __post_init__(self) -> None:
+        if not (self.train and self.validation and self.test):
+            raise InputError("The graph has too few links or nodes for this protocol.")
 
 
 def paper(benchmark: Benchmark, seed: int) -> Split:
-    """The dataset's own test pairs, else a fold, else a random share."""
+    """Hold out the dataset's own test pairs, else a fold, else a random share."""
     links = _links(benchmark)
     random = np.random.default_rng(seed)
     if benchmark.test_pairs is not None:
@@ -57,65 +55,71 @@ def paper(benchmark: Benchmark, seed: int) -> Split:
     else:
         test = _some(np.ones(len(links), bool), round(benchmark.test_share * len(links)), random)
     validation = _some(~test, round(_VALIDATION * len(links)), random)
-    sampler = negatives.uniform if benchmark.uniform_negatives else negatives.same_tail
-    return replace(_split(benchmark.graph, links, validation, test), sampler=sampler)
+    split = _split(benchmark.graph, links, validation, test)
+    # A paper's own test keeps its list of nodes, so that figures compare with the paper's.
+    if benchmark.uniform_negatives:
+        return replace(split, sampler=negatives.uniform)
+    return split if benchmark.test_pairs is not None else _without_unseen(split, benchmark.task)
 
 
 def matched(benchmark: Benchmark, seed: int) -> Split:
+    """Hold out the links that `paper` does, and test each against a head of similar degree."""
     return replace(paper(benchmark, seed), sampler=negatives.matched)
 
 
 def temporal(benchmark: Benchmark, seed: int, undated: bool = True) -> Split:
-    """The latest links by first PMID. Every relation is cut at the first of them."""
+    """Hold out the latest of the dated links, and cut every relation at the first of them."""
     links = _links(benchmark)
-    dates = np.sort(links.first_pmids[links.first_pmids > 0])
+    first = links.first_pmids.numpy()
+    dates = np.sort(first[first > 0])
     if len(np.unique(dates)) < MIN_LINKS:
         raise InputError("A temporal split needs links with PMIDs, as the dataset `human` has.")
     cut = int(dates[round((1 - _LATEST) * len(dates))])
-    earlier = links.as_of(cut)
-    last = int(np.quantile(earlier.first_pmids, 1 - _VALIDATION))
+    inner_cut = int(dates[int((1 - _VALIDATION) * np.searchsorted(dates, cut))])
+    seen = links[undated | (first > 0)].as_of(cut)
     edges = {
         relation: edges if relation == IS_A else _as_of(edges, cut, undated)
         for relation, edges in benchmark.graph.edges.items()
     }
     graph = replace(benchmark.graph, edges=edges)
-    validation, test = earlier[earlier.first_pmids >= last], links[links.first_pmids >= cut]
-    return Split(graph, earlier.as_of(last), validation, test, links, cut=cut)
+    train, validation = seen.as_of(inner_cut), seen[seen.first_pmids >= inner_cut]
+    split = Split(graph, train, validation, links[first >= cut], seen, links, forward=True)
+    return _without_unseen(split, benchmark.task, before=inner_cut)
 
 
 def temporal_dated(benchmark: Benchmark, seed: int) -> Split:
-    """Likewise, without the side edges that cite no paper and so may be later than the cut."""
+    """Split as `temporal` does, but drop the edges that cite no paper: they may be of any date."""
     return temporal(benchmark, seed, undated=False)
 
 
 def cold_tails(benchmark: Benchmark, seed: int) -> Split:
+    """Hold out all links of random tails, such as diseases, and of their subtypes."""
     links = _links(benchmark)
-    return _cold(benchmark, links, benchmark.task.tail, links.tails, seed)
+    return _cold(benchmark, links, benchmark.task.tail, links.tails.numpy(), seed)
 
 
 def cold_heads(benchmark: Benchmark, seed: int) -> Split:
+    """Hold out all links of random heads, such as miRNAs, and of their family nodes."""
     links = _links(benchmark)
-    return _cold(benchmark, links, benchmark.task.head, links.heads, seed)
+    return _cold(benchmark, links, benchmark.task.head, links.heads.numpy(), seed)
 
 
 def hidden_node(benchmark: Benchmark, seed: int, tail: str, share: float) -> Split:
-    """A share of one tail's links, and with each the same head's links to its subtypes."""
+    """Hold out a share of one tail's links, and hide the same heads' links to its subtypes."""
     links, nodes = _links(benchmark), benchmark.graph.nodes[benchmark.task.tail]
-    random = np.random.default_rng(seed)
-    within = with_subtypes(nodes, nodes.index.tolist().index(tail))[links.tails]
-    own = within & (nodes.index[links.tails] == tail)
+    heads, tails, random = links.heads.numpy(), links.tails.numpy(), np.random.default_rng(seed)
+    within = with_subtypes(nodes, nodes.index.tolist().index(tail))[tails]
+    own = within & (nodes.index[tails] == tail)
     if not own.any():
         raise InputError(f"No link is known for {nodes['name'][tail]}, so none can be hidden.")
     test = _some(own, max(round(share * own.sum()), 1), random)
-    hidden = within if share == 1 else within & np.isin(links.heads, links.heads[test])
+    hidden = within if share == 1 else within & np.isin(heads, heads[test])
     validation = _some(~within, round(_VALIDATION * (~within).sum()), random)
-    return replace(
-        _split(benchmark.graph, links, validation, test), train=links[~hidden & ~validation]
-    )
+    return replace(_split(benchmark.graph, links, validation, hidden), test=links[test])
 
 
 def with_subtypes(nodes: pd.DataFrame, position: int) -> Mask:
-    """Which nodes are this one, its twins by another name, its subtypes or its family node."""
+    """Tell which nodes are this one, its twins by another name, its subtypes or its family node."""
     terms = nodes.get("term", nodes.index.to_series())
     term = terms.iloc[position]
     if "ancestors" in nodes:
@@ -135,11 +139,12 @@ PROTOCOLS: dict[str, Callable[[Benchmark, int], Split]] = {
 
 
 def most_realistic(benchmark: Benchmark) -> str:
-    """Users want later discoveries, so the test is temporal wherever most links have dates."""
-    dates = _links(benchmark).first_pmids
-    return (
-        "temporal" if (dates > 0).mean() >= 0.8 and len(np.unique(dates)) > MIN_LINKS else "paper"
-    )
+    """Name the test for a run: `temporal` wherever the dated links allow it, else `paper`."""
+    try:
+        temporal(benchmark, 0)
+    except InputError:
+        return "paper"
+    return "temporal"
 
 
 def _links(benchmark: Benchmark) -> Links:
@@ -153,9 +158,8 @@ def _links(benchmark: Benchmark) -> Links:
 
 
 def _split(graph: Graph, links: Links, validation: Mask, test: Mask) -> Split:
-    if not (validation.any() and test.any() and (~validation & ~test).any()):
-        raise InputError("The graph has too few links or nodes for this protocol.")
-    return Split(graph, links[~validation & ~test], links[validation], links[test], links)
+    train = links[~validation & ~test]
+    return Split(graph, train, links[validation], links[test], links[~test], links)
 
 
 def _some(among: Mask, number: int, random: np.random.Generator) -> Mask:
@@ -171,9 +175,7 @@ def _as_of(edges: pd.DataFrame, cut: int, undated: bool) -> pd.DataFrame:
     )
 
 
-def _cold(
-    benchmark: Benchmark, links: Links, kind: str, ends: NDArray[np.int64], seed: int
-) -> Split:
+def _cold(benchmark: Benchmark, links: Links, kind: str, ends: Indices, seed: int) -> Split:
     """Hide nodes at random, each with its subtypes, while they fit into a share of the links."""
     order = iter(np.random.default_rng(seed).permutation(np.unique(ends)))
 
@@ -188,4 +190,40 @@ def _cold(
         return hidden
 
     test = hide(_COLD, np.ones(len(links), bool))
-    return _split(benchmark.graph, links, hide(_VALIDATION, ~test), test)
+    split = _split(benchmark.graph, links, hide(_VALIDATION, ~test), test)
+    return _without_unseen(split, benchmark.task, spared=kind)
+
+
+def _without_unseen(
+    split: Split, task: Relation, before: int | None = None, spared: str | None = None
+) -> Split:
+    """Remove the nodes that have no edge in training, but for those of the type `spared`.
+
+    Such a node is in the graph only because of a held-out edge, and so would give that edge away.
+    Of the other relations, only the edges from before the PMID `before` count.
+    """
+    graph = split.graph
+    kept = {kind: np.full(len(nodes), kind == spared) for kind, nodes in graph.nodes.items()}
+    for relation in graph.edges.keys() - {IS_A}:
+        links = split.train if relation == task else Links.of(graph, relation)
+        links = links.as_of(before) if before else links
+        kept[relation.head][links.heads.numpy()] = kept[relation.tail][links.tails.numpy()] = True
+    if IS_A in graph.edges:
+        # MeSH's tree is loaded whole. Any other term is in the tree because some edge names it.
+        (children, parents), diseases = edge_ends(graph, IS_A), kept["disease"]
+        diseases[children] |= graph.edges[IS_A]["head"].str.fullmatch(_MESH_HEADING).to_numpy(bool)
+        while not diseases[above := parents[diseases[children]]].all():
+            diseases[above] = True
+    edges = {}
+    for relation, table in graph.edges.items():
+        heads, tails = edge_ends(graph, relation)
+        edges[relation] = table[kept[relation.head][heads] & kept[relation.tail][tails]]
+    train, validation, test, seen, known = (
+        links.among(kept[task.head], kept[task.tail])
+        for links in (split.train, split.validation, split.test, split.seen, split.known)
+    )
+    graph = Graph({kind: nodes[kept[kind]] for kind, nodes in graph.nodes.items()}, edges)
+    left_out = len(split.test) - len(test)
+    return Split(
+        graph, train, validation, test, seen, known, split.sampler, split.forward, left_out
+    )

@@ -5,14 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import torch
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from mirlink.core.schema import Relation
 from mirlink.gnn.eval import metrics
 from mirlink.gnn.eval.protocols import Split
 from mirlink.gnn.graph import negatives
-from mirlink.gnn.graph.edges import Edges
-from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.links import Links, Mask
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import Recipe
 from mirlink.gnn.models.counting import log_popularity
@@ -30,12 +29,12 @@ class Trial:
     fit: Fit
     scorer: Scorer
     metrics: dict[str, float]
-    """If any test link is in training under twin names, each again as `<metric>_no_twins`."""
+    """By name. If training has test links under twin names, also as `<metric>_no_twins`."""
     pairs: pd.DataFrame
     """The test pairs: `head`, `tail`, `label`, `score` and `twin`, which a negative takes from its
     positive."""
     standings: pd.DataFrame
-    """Those of `metrics`, with `tail`, `twin`, and as `specific` whether in the top 20 by lift."""
+    """Each test link's `metrics.standings`, `twin`, and `specific`: top 20 by lift."""
 
 
 def run_trial(
@@ -46,12 +45,12 @@ def run_trial(
     device: torch.device,
     leak: bool = False,
 ) -> Trial:
-    """Once training has stopped, the validation links join the graph for the test."""
+    """Train and test. Once training has stopped, the validation links join the graph."""
     network = Network.of(split.graph, task, split.train, device, split.forward)
     if leak:
-        network = replace(network, leaked=Edges.of(split.known, device))
+        network = replace(network, leaked=split.known.to(device))
     trained = fit(recipe, network, seed, split.validation)
-    seen = split.seen
+    seen, test_heads, test_tails = split.seen, split.test.heads.numpy(), split.test.tails.numpy()
 
     _, *validation = _contrast(Scorer(trained.model, network), split, split.validation, seen, seed)
     threshold = metrics.best_threshold(*validation)
@@ -60,11 +59,11 @@ def run_trial(
     standings = _standings(scorer, split, seed)
     results = metrics.separation(positive, negative, threshold) | metrics.ranking(standings)
 
-    twins = _twins(network, seen, split.test.heads, split.test.tails)
+    twins = _twins(network, seen, test_heads, test_tails)
     twins &= not twins.all()
     standings["twin"] = _twins(network, seen, standings["head"], standings["tail"]) & twins.any()
     # A negative stands or falls with its positive. A tail linked to every head has none.
-    paired = ~split.known.is_full(split.test.tails) | (split.sampler is negatives.uniform)
+    paired = ~split.known.is_full(test_tails) | (split.sampler is negatives.uniform)
     if twins.any():
         honest = standings[~standings["twin"]]
         without = metrics.separation(positive[~twins], negative[~twins[paired]], threshold)
@@ -73,8 +72,8 @@ def run_trial(
         results["twin_share"] = float(twins.mean())
     pairs = pd.DataFrame(
         {
-            "head": network.nodes[task.head].index[np.r_[split.test.heads, heads]],
-            "tail": network.nodes[task.tail].index[np.r_[split.test.tails, tails]],
+            "head": network.nodes[task.head].index[np.r_[test_heads, heads]],
+            "tail": network.nodes[task.tail].index[np.r_[test_tails, tails]],
             "label": np.r_[np.ones(len(positive), int), np.zeros(len(negative), int)],
             "score": np.r_[positive, negative],
             "twin": np.r_[twins, twins[paired]],
@@ -86,9 +85,9 @@ def run_trial(
 def summary(rows: pd.DataFrame) -> pd.DataFrame:
     """From a row for each trial to one for each model and protocol: means, and `<metric>_sd`."""
     groups = rows.groupby(["model", "protocol"], sort=False)
-    means, spreads = groups.mean(), groups.std().fillna(0).add_suffix("_sd")
+    means, deviations = groups.mean(), groups.std().fillna(0).add_suffix("_sd")
     columns = [name for metric in means.columns for name in (metric, f"{metric}_sd")]
-    return means.join(spreads)[columns].assign(splits=groups.size()).reset_index()
+    return means.join(deviations)[columns].assign(splits=groups.size()).reset_index()
 
 
 def _contrast(
@@ -97,40 +96,35 @@ def _contrast(
     """The protocol's negatives, which are the same for every model, and both sets of scores."""
     visible = scorer.network.links
     heads, tails = split.sampler(links, known, visible, np.random.default_rng([seed, 2]))
-    all_tails = np.r_[links.tails, tails]
-    scores = scorer.pairs(np.r_[links.heads, heads], all_tails)
+    all_tails = np.r_[links.tails.numpy(), tails]
+    scores = scorer.pairs(np.r_[links.heads.numpy(), heads], all_tails)
     if split.sampler is negatives.uniform:
         scores = scores + tail_prior(visible)[all_tails]
     return (heads, tails), scores[: len(links)], scores[len(links) :]
 
 
 def _standings(scorer: Scorer, split: Split, seed: int) -> pd.DataFrame:
-    tails = np.random.default_rng([seed, 3]).permutation(np.unique(split.test.tails))
+    tails = np.random.default_rng([seed, 3]).permutation(split.test.tails.unique().numpy())
     tails = np.sort(tails[: max(MAX_RANKED_PAIRS // split.test.shape[0], 1)])
-    tables, popularity = [], log_popularity(scorer.network.links).astype(np.float32)
+    by_score, by_lift = [], []
+    popularity = log_popularity(scorer.network.links).astype(np.float32)[:, None]
     for block in scorer.blocks(tails):
-        scores, test, known = (
-            scorer.columns(block),
-            split.test.columns(block),
-            split.known.columns(block),
-        )
+        scores = scorer.columns(block)
+        test, known = split.test.columns(block), split.known.columns(block)
         if split.known.symmetric:
             known[block, np.arange(len(block))] = True
-        for column, tail in enumerate(block):
-            table, by_lift = (
-                metrics.standings(order, test[:, column], known[:, column])
-                for order in (scores[:, column], scores[:, column] - popularity)
-            )
-            tables.append(table.assign(tail=tail, specific=metrics.in_top(by_lift, metrics.TOP)))
-    return pd.concat(tables, ignore_index=True)
+        by_score.append(metrics.standings(scores, test, known, block))
+        by_lift.append(metrics.standings(scores - popularity, test, known, block))
+    specific = metrics.in_top(pd.concat(by_lift, ignore_index=True), metrics.TOP)
+    return pd.concat(by_score, ignore_index=True).assign(specific=specific)
 
 
-def _twins(network: Network, seen: Links, heads: ArrayLike, tails: ArrayLike) -> NDArray[np.bool_]:
+def _twins(network: Network, seen: Links, heads: ArrayLike, tails: ArrayLike) -> Mask:
     """Which pairs are among the seen links under other names."""
     ends = (network.nodes[kind] for kind in (network.task.head, network.task.tail))
     head_terms, tail_terms = (pd.factorize(nodes.get("term", nodes.index))[0] for nodes in ends)
     width = len(tail_terms)
-    seen_terms = head_terms[seen.heads] * width + tail_terms[seen.tails]
+    seen_terms = head_terms[seen.heads.numpy()] * width + tail_terms[seen.tails.numpy()]
     return np.isin(
         head_terms[np.asarray(heads)] * width + tail_terms[np.asarray(tails)], seen_terms
     )

@@ -1,27 +1,34 @@
-"""The edges that a model predicts, by node position."""
+"""One relation's edges by node position, with the papers that report them."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from torch import Tensor
+from torch.nn.functional import pad
 
 from mirlink.core import limits
 from mirlink.core.graph import Graph
 from mirlink.core.schema import Relation
 from mirlink.gnn.graph.pyg import Indices, edge_ends
+from mirlink.gnn.sparse import Sparse, pick, positions
+
+Mask = NDArray[np.bool_]
 
 _PMID_RANGE = 10**9
 
 
 @dataclass(frozen=True)
 class Links:
-    heads: Indices
-    tails: Indices
-    citations: csr_array
+    """Links on any device. The methods that take or give NumPy arrays are for those on the CPU."""
+
+    heads: Tensor
+    tails: Tensor
+    citations: Sparse
     """[links, PMIDs]: which papers report each link."""
     shape: tuple[int, int]
     """The numbers of head and tail nodes."""
@@ -29,82 +36,98 @@ class Links:
     """Whether heads and tails are of one type, so that a link joins them both ways."""
 
     @classmethod
-    def of(cls, graph: Graph, task: Relation) -> Self:
-        pmids = graph.edges[task]["pmids"]
-        cited = np.fromiter(chain.from_iterable(pmids), np.int64)
-        starts = np.r_[0, np.cumsum([len(papers) for papers in pmids])]
-        citations = csr_array((np.ones(len(cited)), cited, starts), (len(pmids), _PMID_RANGE))
-        shape = len(graph.nodes[task.head]), len(graph.nodes[task.tail])
-        return cls(*edge_ends(graph, task), citations, shape, task.head == task.tail)
+    def of(cls, graph: Graph, relation: Relation) -> Self:
+        pmids = graph.edges[relation]["pmids"]
+        cited = torch.from_numpy(np.fromiter(chain.from_iterable(pmids), np.int64))
+        starts = torch.tensor([0, *map(len, pmids)]).cumsum(0)
+        citations = Sparse(starts, cited, torch.ones(len(cited)), _PMID_RANGE)
+        heads, tails = map(torch.tensor, edge_ends(graph, relation))
+        shape = len(graph.nodes[relation.head]), len(graph.nodes[relation.tail])
+        return cls(heads, tails, citations, shape, relation.head == relation.tail)
+
+    def to(self, device: torch.device) -> Self:
+        if self.heads.device == device:
+            return self
+        heads, tails = self.heads.to(device), self.tails.to(device)
+        return replace(self, heads=heads, tails=tails, citations=self.citations.to(device))
 
     def __len__(self) -> int:
         return len(self.heads)
 
-    def __getitem__(self, which: NDArray[Any]) -> Self:
-        """The links at these positions, or where this mask is true."""
-        heads, tails = self.heads[which], self.tails[which]
-        return replace(self, heads=heads, tails=tails, citations=self.citations[which])
+    def __getitem__(self, mask: Tensor | Mask) -> Self:
+        kept = positions(mask if isinstance(mask, Tensor) else torch.tensor(mask))
+        heads, tails = pick(self.heads, kept), pick(self.tails, kept)
+        return replace(self, heads=heads, tails=tails, citations=self.citations.take(kept))
 
     def __add__(self, other: Self) -> Self:
-        heads, tails = np.r_[self.heads, other.heads], np.r_[self.tails, other.tails]
-        citations = vstack([self.citations, other.citations], format="csr")
+        heads, tails = torch.cat([self.heads, other.heads]), torch.cat([self.tails, other.tails])
+        citations = self.citations.above(other.citations)
         return replace(self, heads=heads, tails=tails, citations=citations)
 
     @cached_property
-    def matrix(self) -> csr_array:
+    def matrix(self) -> Sparse:
         """[heads, tails], 1 where linked."""
-        return adjacency(self.heads, self.tails, self.shape, self.symmetric)
+        return self.weighted(torch.ones_like(self.heads))
+
+    @property
+    def head_degrees(self) -> Tensor:
+        return self.matrix.lengths
+
+    @property
+    def tail_degrees(self) -> Tensor:
+        return self.matrix.column_lengths
 
     @cached_property
-    def head_degrees(self) -> Indices:
-        return np.diff(self.matrix.indptr).astype(np.int64)
+    def first_pmids(self) -> Tensor:
+        """The date of each link, since PMIDs rise with time. It is 0 for a link with no paper."""
+        cited = self.citations
+        return pick(pad(cited.columns, (0, 1)), cited.starts[:-1]) * (cited.lengths > 0)
 
-    @cached_property
-    def tail_degrees(self) -> Indices:
-        return np.bincount(self.matrix.indices, minlength=self.shape[1])
-
-    @cached_property
-    def papers(self) -> Indices:
-        return np.diff(self.citations.indptr).astype(np.int64)
-
-    @cached_property
-    def first_pmids(self) -> Indices:
-        """PMIDs rise with time, so this dates each link; 0 where no paper is cited."""
-        firsts = np.r_[self.citations.indices, 0][self.citations.indptr[:-1]]
-        return np.where(self.papers > 0, firsts, 0)
+    def weighted(self, weights: Tensor) -> Sparse:
+        """[heads, tails], with each link's weight. A link that is given both ways has the mean."""
+        if not self.symmetric:
+            return Sparse.of(self.heads, self.tails, weights.float(), self.shape)
+        ends = torch.cat([self.heads, self.tails]), torch.cat([self.tails, self.heads])
+        both = weights.float().repeat(2)
+        summed, given = (Sparse.of(*ends, x, self.shape) for x in (both, torch.ones_like(both)))
+        return summed.holding(summed.values / given.values)
 
     def as_of(self, pmid: int) -> Self:
-        """The links, and their papers, that were published before this PMID."""
-        earlier = self[(self.first_pmids > 0) & (self.first_pmids < pmid)]
-        kept = earlier.citations[:, :pmid]
-        citations = csr_array((kept.data, kept.indices, kept.indptr), earlier.citations.shape)
-        return replace(earlier, citations=citations)
+        """Keep the links and papers from before this PMID. Undated links are part of the past."""
+        if not len(self.citations.values):
+            return self
+        past = self[self.first_pmids < pmid]
+        return replace(past, citations=past.citations.where(past.citations.columns < pmid))
 
-    def contains(self, heads: Indices, tails: Indices) -> NDArray[np.bool_]:
-        return np.asarray(self.matrix[heads, tails]) > 0 if len(heads) else np.zeros(0, bool)
+    def among(self, heads: Mask, tails: Mask) -> Self:
+        """Keep the links between these nodes, which are numbered anew as if no others existed."""
+        kept = self[heads[self.heads.numpy()] & tails[self.tails.numpy()]]
+        return replace(
+            kept,
+            heads=torch.tensor(heads.cumsum() - 1)[kept.heads],
+            tails=torch.tensor(tails.cumsum() - 1)[kept.tails],
+            shape=(int(heads.sum()), int(tails.sum())),
+        )
 
-    def is_full(self, tails: Indices) -> NDArray[np.bool_]:
-        """Which of these tails are linked to every head."""
-        return np.asarray(self.tail_degrees[tails] >= self.shape[0] - self.symmetric)
+    def contains(self, heads: Indices, tails: Indices) -> Mask:
+        """Tell which of these pairs are linked."""
+        return (self.matrix.at(torch.tensor(heads), torch.tensor(tails)) > 0).numpy()
+
+    def columns(self, tails: Indices, heads: Indices | None = None) -> Mask:
+        """[heads, these tails], true where linked. By default it has a row for every head."""
+        linked = self.matrix.T.take(torch.tensor(tails))
+        return (linked.dense(None if heads is None else torch.tensor(heads)) > 0).T.numpy()
+
+    def is_full(self, tails: Indices) -> Mask:
+        """Tell which of these tails are linked to every head."""
+        return (self.tail_degrees >= self.shape[0] - self.symmetric).numpy()[tails]
 
     @cached_property
     def ranked_heads(self) -> Indices:
         """The heads that every tail is ranked among: all, unless the graph is very large."""
         return best_studied(self.head_degrees, limits.ranked_heads(*self.shape))
 
-    def columns(self, tails: Indices, heads: Indices | None = None) -> NDArray[np.bool_]:
-        """[heads, these tails], true where linked."""
-        matrix = self.matrix if heads is None else self.matrix[heads]
-        return np.asarray(matrix[:, tails].toarray() > 0)
 
-
-def best_studied(degrees: Indices, count: int) -> Indices:
+def best_studied(degrees: Tensor, count: int) -> Indices:
     """The positions of the highest degrees, in rising order of position."""
-    return np.sort(np.argsort(-degrees, kind="stable")[:count])
-
-
-def adjacency(
-    heads: Indices, tails: Indices, shape: tuple[int, int], symmetric: bool = False
-) -> csr_array:
-    matrix = csr_array((np.ones(len(heads), np.float32), (heads, tails)), shape)
-    return matrix.maximum(matrix.T).tocsr() if symmetric else matrix
+    return np.sort(np.argsort(-degrees.numpy(), kind="stable")[:count])

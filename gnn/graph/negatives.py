@@ -1,17 +1,16 @@
-"""Pairs that are not known links, one for each positive."""
+"""Negative samples: pairs that are not known links, one for each positive."""
 
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mirlink.core.errors import InputError
-from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.links import Links, Mask
 from mirlink.gnn.graph.pyg import Indices
 
 Pairs = tuple[Indices, Indices]
 Sampler = Callable[[Links, Links, Links, np.random.Generator], Pairs]
-"""From the positives, all known links and the training links."""
+"""Draws negatives, given the positives, all known links and the training links."""
 
 _MATCHED_AMONG = 10
 
@@ -28,20 +27,20 @@ def for_tails(tails: Indices, known: Links, random: np.random.Generator) -> Pair
 
 
 def same_tail(positives: Links, known: Links, _: Links, random: np.random.Generator) -> Pairs:
-    return for_tails(positives.tails, known, random)
+    return for_tails(positives.tails.numpy(), known, random)
 
 
 def uniform(positives: Links, known: Links, _: Links, random: np.random.Generator) -> Pairs:
-    unknown = known.shape[0] - known.symmetric - known.tail_degrees
+    unknown = known.shape[0] - known.symmetric - known.tail_degrees.numpy()
     tails = random.choice(known.shape[1], len(positives), p=unknown / unknown.sum())
     return for_tails(tails, known, random)
 
 
 def matched(positives: Links, known: Links, training: Links, random: np.random.Generator) -> Pairs:
-    """The same tail, and one of the few unknown heads nearest in training degree."""
-    degrees, everyone = training.head_degrees, np.arange(known.shape[0])
+    """Draw the same tail, and one of the few unknown heads nearest in training degree."""
+    degrees, everyone = training.head_degrees.numpy(), np.arange(known.shape[0])
     heads, tails = [], []
-    for head, tail in zip(positives.heads, positives.tails, strict=True):
+    for head, tail in zip(positives.heads.tolist(), positives.tails.tolist(), strict=True):
         free = everyone[~_taken(known, everyone, np.full_like(everyone, tail))]
         gaps = np.abs(degrees[free] - degrees[head]) + random.random(len(free))
         if len(free):
@@ -50,7 +49,7 @@ def matched(positives: Links, known: Links, training: Links, random: np.random.G
     return _require_some(np.array(heads), np.array(tails))
 
 
-def _taken(known: Links, heads: Indices, tails: Indices) -> NDArray[np.bool_]:
+def _taken(known: Links, heads: Indices, tails: Indices) -> Mask:
     return np.asarray(known.contains(heads, tails) | (known.symmetric & (heads == tails)))
 
 

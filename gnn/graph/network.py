@@ -13,7 +13,6 @@ from torch import Tensor
 
 from mirlink.core.graph import Graph
 from mirlink.core.schema import Relation
-from mirlink.gnn.graph.edges import Edges
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.sparse import Sparse
 
@@ -44,11 +43,11 @@ class Network:
 
     task: Relation
     nodes: dict[str, pd.DataFrame]
-    edges: dict[Relation, Edges]
+    edges: dict[Relation, Links]
     device: torch.device
     forward: bool = False
     """Whether the links to be found are later discoveries, rather than a random share."""
-    leaked: Edges | None = None
+    leaked: Links | None = None
     """Only for measuring leakage: the links that similarities are built from instead."""
     _changed: frozenset[Relation] = frozenset()
     _lasting: dict[Any, Any] = field(default_factory=dict, repr=False)
@@ -59,34 +58,30 @@ class Network:
         cls, graph: Graph, task: Relation, links: Links, device: torch.device, forward: bool = False
     ) -> Self:
         side = {relation: Links.of(graph, relation) for relation in graph.edges if relation != task}
-        edges = {r: Edges.of(held, device) for r, held in {**side, task: links}.items()}
+        edges = {r: held.to(device) for r, held in {**side, task: links}.items()}
         return cls(task, dict(graph.nodes), edges, device, forward)
 
     @property
-    def visible(self) -> Edges:
-        """The task's links."""
+    def visible(self) -> Links:
+        """The task's links, on the device."""
         return self.edges[self.task]
 
-    @property
+    @cached_property
     def links(self) -> Links:
-        """The same in main memory, which a training step must not ask for."""
-        return self.visible.links
+        """The task's links on the CPU. A training step must not ask for them: that is a copy."""
+        return self.visible.to(torch.device("cpu"))
 
     def with_links(self, links: Mapping[Relation, Links]) -> Self:
         """The same network with other links in these relations."""
-        return self._with({r: Edges.of(held, self.device) for r, held in links.items()})
+        return self._with({r: held.to(self.device) for r, held in links.items()})
 
     def showing(self, mask: Tensor, before: int | None = None) -> Self:
         """The same network with only these links of the task, and nothing from PMID `before` on."""
-        cut = {
-            relation: edges.where(edges.first_pmids < before)
-            for relation, edges in self.edges.items()
-            if before and relation != self.task and len(edges.citations.values)
-        }
-        return self._with({**cut, self.task: self.visible.where(mask, before)})
+        shown = self.edges | {self.task: self.visible[mask]}
+        return self._with({r: held.as_of(before) if before else held for r, held in shown.items()})
 
-    def _with(self, edges: dict[Relation, Edges]) -> Self:
-        changed = self._changed.union(edges)
+    def _with(self, edges: dict[Relation, Links]) -> Self:
+        changed = self._changed.union(r for r, held in edges.items() if held is not self.edges[r])
         return replace(self, edges=self.edges | edges, _changed=changed, _passing={})
 
     @cached_property
@@ -125,6 +120,10 @@ class Network:
     def degrees(self, hop: Hop) -> Tensor:
         return self.matrix(hop).lengths.float()
 
+    def has_edge(self, kind: str) -> Tensor:
+        """[nodes of this type]: whether each has an edge in view, in any relation."""
+        return torch.stack([self.degrees(h) for h in self.hops if h.start == kind]).sum(dim=0) > 0
+
     def edge_index(self, hop: Hop) -> Tensor:
         """[2, edges]: the hop's end nodes over its start nodes, as PyG passes messages."""
         matrix = self.matrix(hop)
@@ -142,7 +141,7 @@ class Network:
         ]
 
     def places(self, size: int) -> Tensor:
-        """0, 1, 2 and so on."""
+        """The numbers from 0 up to `size`, on the device."""
         return torch.arange(size, device=self.device)
 
     def tensor(self, array: NDArray[Any]) -> Tensor:

@@ -12,7 +12,7 @@ from mirlink.gnn.sparse import Sparse, pick
 
 
 def overlaps(vectors: Sparse, chosen: Tensor) -> Tensor:
-    """[rows, chosen rows]: their inner products."""
+    """[rows, chosen rows]: the inner products of the vectors with the chosen ones."""
     return (vectors @ vectors.take(chosen).T).dense().float()
 
 
@@ -27,13 +27,13 @@ def gaussian(network: Network, kind: str) -> Tensor:
 
 
 def functional(network: Network, kind: str, other: str) -> Tensor:
-    """The cosine between two nodes' partners, each spread over its like (GONNMDA eq. 12 to 16).
+    """The cosine of two nodes' partners, smoothed over similar ones (GONNMDA eq. 12 to 16).
 
-    It is unsigned, since the data do not say whether a miRNA is up or down in a disease.
+    It is unsigned, since the benchmark does not say whether a miRNA is up or down in a disease.
     """
     valued = _profiles(network, kind).scaled(columns=similarity.semantic_values(network, other))
-    spread = normalize(valued.times(similarity.table(network, other, similarity.semantic)))
-    return spread @ pick(spread, similarity.landmarks(network, kind)).T
+    smoothed = normalize(valued.times(similarity.table(network, other, similarity.semantic)))
+    return smoothed @ pick(smoothed, similarity.landmarks(network, kind)).T
 
 
 def partners(network: Network, hop: Hop) -> Tensor:

@@ -32,12 +32,12 @@ _SEMANTIC_DECAY = 0.5
 
 
 def landmarks(network: Network, kind: str) -> Tensor:
-    """Chosen once, by the links in view when a model is first built."""
+    """The positions of a type's landmarks, chosen by the links in view when first asked for."""
     return network.remember((landmarks, kind), lambda: network.tensor(_chosen(network, kind)))
 
 
 def lasting(compute: Callable[[Network, str], T]) -> Callable[[Network, str], T]:
-    """For what does not depend on the links, and so is computed once."""
+    """Cache a function of a node type that does not depend on the links."""
 
     @wraps(compute)
     def kept(network: Network, kind: str) -> T:
@@ -110,34 +110,30 @@ def intrinsic(network: Network, kind: str) -> Similarity:
     )
 
 
-def twin(network: Network, kind: str) -> Similarity:
-    """Names of one term, as a paper's dataset has them."""
-    return _shared_labels(network, kind, _column(network, kind, "term"))
-
-
-def namesake(network: Network, kind: str) -> Similarity:
-    """miR-29a, miR-29b and their family node, which has no sequence to compare."""
+def same_number(network: Network, kind: str) -> Similarity:
+    """1 for miRNAs of one number, such as miR-29a, miR-29b and their family node miR-29."""
     numbers = _column(network, kind, "term").str.extract(r"([a-z]+-\d+)", expand=False)
     return _shared_labels(network, kind, numbers.fillna(""))
 
 
 def seed(network: Network, kind: str) -> Similarity:
-    """Bases 2 to 8, which decide a miRNA's targets."""
+    """1 for miRNAs with the same bases 2 to 8, which decide a miRNA's targets."""
     return _shared_labels(network, kind, _column(network, kind, "sequence").str[1:8])
 
 
 def family(network: Network, kind: str) -> Similarity:
+    """1 for miRNAs of one miRBase family."""
     return _shared_labels(network, kind, _column(network, kind, "family"))
 
 
 def cluster(network: Network, kind: str) -> Similarity:
-    """Neighbours in the genome are transcribed, and so reported, together."""
+    """1 for neighbours in the genome, which are transcribed, and so reported, together."""
     return _shared_labels(network, kind, _column(network, kind, "clusters"))
 
 
 @lasting
-def meaning(network: Network, kind: str) -> Similarity:
-    """The mean of three views of a disease: its ancestors, its spelling and its definition."""
+def text(network: Network, kind: str) -> Similarity:
+    """The mean of three TF-IDF cosines between diseases: of ancestors, names and definitions."""
     nodes = network.nodes[kind]
     texts = nodes["name"] + " " + _column(network, kind, "description")
     views = [

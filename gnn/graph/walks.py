@@ -55,7 +55,7 @@ def second_nodes(network: Network, metapath: Metapath, starts: Tensor, ends: Ten
 def inner_nodes(
     network: Network, metapath: Metapath, starts: Tensor, ends: Tensor
 ) -> tuple[Tensor, list[Sparse]]:
-    """The pairs that have an instance, and for those the same at each inner place."""
+    """The pairs that have an instance, and their counts through each node at each inner place."""
     second = second_nodes(network, metapath, starts, ends)
     joined = positions(second.lengths > 0)
     inner = [replace(second, starts=pad(pick(second.starts[1:], joined), (1, 0)))]
@@ -65,10 +65,10 @@ def inner_nodes(
     return joined, inner
 
 
-def spread_instances(
+def sampled_instances(
     network: Network, metapath: Metapath, starts: Tensor, ends: Tensor | None, number: int
 ) -> tuple[Tensor, list[Tensor]]:
-    """Instances spread evenly over each pair's: the pairs with any, and by place [those, number].
+    """Sample instances at even intervals: the pairs with any, and by place [those, number].
 
     Without `ends`, the metapath goes there and back along one relation, and may end anywhere.
     """

@@ -41,6 +41,8 @@ class Recipe:
     name: str
     model: type[AnyModel]
     config: Config
+    notes: tuple[str, ...] = ()
+    """A sentence for each option in its name that no longer has an effect."""
 
     def build(self, network: Network) -> AnyModel:
         return self.model(network, self.config).to(network.device)
@@ -51,14 +53,21 @@ def names() -> list[str]:
 
 
 def recipe(text: str) -> Recipe:
-    """From a name, perhaps with a variant and options: `couplemda-link:width=64,epochs=10`."""
+    """Read a name with any variant and options, as in `couplemda-link:width=64`."""
     chosen, _, options = text.strip().lower().partition(":")
     for name, model in MODELS.items():
-        for suffix, preset in {"": {}, **model.variants}.items():
+        retired = {f"-{key}": {key: False} for key in model.retired}
+        for suffix, preset in {"": {}, **retired, **model.variants}.items():
             if name + suffix == chosen:
-                config = replace(model.defaults, **preset)
-                given = dict(_option(config, option) for option in options.split(",") if option)
-                return Recipe(text.strip().lower(), model, replace(config, **given))
+                given = dict(preset) | dict(_option(model, o) for o in options.split(",") if o)
+                config = replace(
+                    model.defaults, **{k: given[k] for k in given.keys() - model.retired}
+                )
+                notes = (
+                    f"{name} no longer has the option `{key}`, so it has no effect."
+                    for key in sorted(given.keys() & model.retired)
+                )
+                return Recipe(text.strip().lower(), model, config, tuple(notes))
     raise InputError(f"There is no model {chosen!r}. Choose from: {', '.join(names())}.")
 
 
@@ -69,9 +78,11 @@ def recorded(text: str, config: Mapping[str, Any]) -> Recipe:
     return replace(current, config=replace(current.config, **held))
 
 
-def _option(config: Config, option: str) -> tuple[str, Any]:
+def _option(model: type[AnyModel], option: str) -> tuple[str, Any]:
     key, _, text = (part.strip() for part in option.partition("="))
-    current = asdict(config)
+    if key in model.retired:
+        return key, text
+    current = asdict(model.defaults)
     try:
         kind = type(current[key])
         value = {"true": True, "false": False}[text] if kind is bool else kind(text)

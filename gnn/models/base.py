@@ -1,7 +1,7 @@
 """The interface that every model has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -34,7 +34,7 @@ class Config:
     patience: int = 6
     """Training stops after this many epochs without a better validation score."""
     steps: int = 6
-    """In each epoch. A step hides its share of the training links and learns to find them."""
+    """The steps in an epoch. Each hides some training links and learns to find them."""
     together: int = 1
     """The steps whose gradients make one update. Under `torchrun` the processes share them."""
     learning_rate: float = 0.01
@@ -42,9 +42,9 @@ class Config:
     """The learning rate is multiplied by this after each epoch."""
     weight_decay: float = 1e-4
     negatives: int = 2
-    """For each hidden link."""
+    """The number of negative samples for each hidden link."""
     precision: str = "single"
-    """Of the layers that judge pairs, in training: `single`, `mixed`, or `auto`: mixed on a GPU."""
+    """How the layers that score pairs train: `single`, `mixed`, or `auto` for mixed on a GPU."""
 
     def __post_init__(self) -> None:
         if self.precision not in ("auto", "single", "mixed"):
@@ -58,7 +58,7 @@ class Step:
     visible: Tensor
     """[links]: which stay in view."""
     loss: Callable[[Network, Any], Tensor]
-    """From the network with those in view, and the model's encoding of it."""
+    """Computes the loss from the network with those links in view, and from its encoding."""
     before: int | None = None
     """The PMID at which everything is cut, if the step is a moment in the past."""
 
@@ -74,8 +74,8 @@ class Contrast(NamedTuple):
     def draw(
         cls, network: Network, links: Links, known: Links, ratio: int, random: np.random.Generator
     ) -> "Contrast":
-        heads, tails = negatives.for_tails(links.tails.repeat(ratio), known, random)
-        ends = np.r_[links.heads, heads], np.r_[links.tails, tails]
+        heads, tails = negatives.for_tails(links.tails.numpy().repeat(ratio), known, random)
+        ends = np.r_[links.heads.numpy(), heads], np.r_[links.tails.numpy(), tails]
         return cls(network.tensor(ends[0]), network.tensor(ends[1]), len(links))
 
 
@@ -103,6 +103,8 @@ class Model(nn.Module, ABC, Generic[C, State]):
     defaults: ClassVar[Config] = Config()
     variants: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
     """Named sets of options, by the suffix that they add to the model's name."""
+    retired: ClassVar[Set[str]] = frozenset()
+    """Options that earlier releases had. Saved runs and schedules may still name them."""
     uses_similarities: ClassVar[bool] = False
     """Whether it builds similarities from links, so that their leak can be measured."""
     batch_pairs: ClassVar[int] = 16_384
@@ -113,16 +115,20 @@ class Model(nn.Module, ABC, Generic[C, State]):
 
     @abstractmethod
     def encode(self, network: Network) -> State:
-        """Whatever the scores of all pairs share."""
+        """Compute whatever the scores of all pairs share."""
 
     @abstractmethod
     def decode(self, network: Network, state: State, heads: Tensor, tails: Tensor) -> Tensor:
         """[pairs] logits, for pairs that are not visibly linked."""
 
     def grid(self, network: Network, state: State, heads: Tensor, tails: Tensor) -> Tensor:
-        """[seeds, these heads, these tails] logits. Only an ensemble has several seeds."""
+        """[these heads, these tails] logits."""
         pairs = heads.repeat(len(tails)), tails.repeat_interleave(len(heads))
-        return self.pairs(network, state, *pairs).view(1, len(tails), len(heads)).mT
+        return self.pairs(network, state, *pairs).view(len(tails), len(heads)).T
+
+    def order(self, network: Network, state: State, heads: Tensor, tails: Tensor) -> Tensor:
+        """The `grid`, but for a constant in each column, which a model may save the work of."""
+        return self.grid(network, state, heads, tails)
 
     def inspect(
         self, network: Network, state: State, heads: Tensor, tails: Tensor
@@ -130,7 +136,7 @@ class Model(nn.Module, ABC, Generic[C, State]):
         return None
 
     def pairs(self, network: Network, state: State, heads: Tensor, tails: Tensor) -> Tensor:
-        """`decode`, in batches."""
+        """Decode any number of pairs, in batches."""
         size = self.batch_size(network)
         batches = zip(heads.split(size), tails.split(size), strict=True)
         return torch.cat([self.decode(network, state, *batch) for batch in batches])
@@ -140,7 +146,7 @@ class Model(nn.Module, ABC, Generic[C, State]):
         return self.batch_pairs * (1 if network.device.type == "cpu" else _GPU_BATCHES)
 
     def training_precision(self, device: torch.device) -> AbstractContextManager[object]:
-        """Scoring never uses it, since bfloat16 has too few values to rank thousands of heads."""
+        """The precision to train in. Scoring needs more than bfloat16 to rank many heads."""
         native = device.type == "cuda" and torch.cuda.get_device_capability(device) >= (8, 0)
         if self.config.precision == "mixed" or (self.config.precision == "auto" and native):
             # A cached cast that was made under `no_grad` would cut its layer off from learning.
@@ -148,7 +154,7 @@ class Model(nn.Module, ABC, Generic[C, State]):
         return nullcontext()
 
     def steps(self, network: Network, random: np.random.Generator) -> Iterator[Step]:
-        """One epoch. A link is hidden while it is the one to find, as a test link will be."""
+        """Draw one epoch. A link is hidden while it is the one to find, as a test link will be."""
         links = network.links
         shares = random.permutation(len(links)) % self.config.steps
         for share in np.unique(shares):
@@ -163,7 +169,7 @@ class Model(nn.Module, ABC, Generic[C, State]):
             softplus(-logits[: pairs.links]).mean() + softplus(logits[pairs.links :]).mean()
         ) / 2
 
-    def merit(self, network: Network, state: State, validation: Links) -> float:
+    def validation_score(self, network: Network, state: State, validation: Links) -> float:
         """What early stopping maximises: the AUC against heads drawn for the same tails."""
         known, random = network.links + validation, np.random.default_rng(0)
         pairs = Contrast.draw(network, validation, known, _VALIDATION_NEGATIVES, random)
@@ -181,10 +187,10 @@ class GridModel(Model[C, State]):
         (some_heads, row), (some_tails, column) = (
             torch.unique(end, return_inverse=True) for end in (heads, tails)
         )
-        return self.grid(network, state, some_heads, some_tails).mean(dim=0)[row, column]
+        return self.grid(network, state, some_heads, some_tails)[row, column]
 
     def pairs(self, network: Network, state: State, heads: Tensor, tails: Tensor) -> Tensor:
-        """`decode`, for a few tails at a time."""
+        """Decode any number of pairs, for a few tails at a time."""
         distinct, column = torch.unique(tails, return_inverse=True)
         groups = [
             positions(column // _GRID_TAILS == group)

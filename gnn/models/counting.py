@@ -15,7 +15,7 @@ from mirlink.gnn.sparse import pick
 
 def log_popularity(links: Links) -> NDArray[np.float64]:
     """[heads]: the log of each head's degree + 1, over the mean of that."""
-    smoothed = links.head_degrees + 1
+    smoothed = links.head_degrees.numpy() + 1
     return np.asarray(np.log(smoothed / smoothed.mean()))
 
 
@@ -54,4 +54,4 @@ class PathCounts(GridModel[Config, None]):
         head_part = of_head * pick(links.head_degrees, heads).log1p()[:, None]
         tail_part = of_tail * pick(links.tail_degrees, tails).log1p()
         logits: Tensor = paths + head_part + tail_part + self.of_degrees.bias
-        return logits[None]
+        return logits

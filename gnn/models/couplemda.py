@@ -43,7 +43,7 @@ class CoupleConfig(Config):
 @dataclass(frozen=True)
 class Encoding:
     vectors: Vectors
-    """Pre-encoded."""
+    """The vectors of all nodes, from the pre-encoder."""
     ends: list[Tensor]
     """For heads and for tails, [nodes, width]."""
     by_metapath: list[Tensor]

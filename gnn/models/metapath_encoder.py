@@ -19,13 +19,13 @@ Pairs = tuple[Tensor, Tensor]
 
 
 def node_specific(network: Network, kind: str) -> list[Metapath]:
-    """There and back along each of the type's relations: on Zou's graph, the paper's twelve."""
+    """The metapaths there and back along each relation of a type: on Zou's graph, the paper's."""
     outward = (hop for hop in network.hops if hop.start == kind)
     return [Metapath((kind, hop.end, kind), (hop.relation,) * 2) for hop in outward]
 
 
 def common(network: Network) -> list[Metapath]:
-    """Those of the paper's thirteen that the graph has; for another task, all of 2 or 3 hops."""
+    """The paper's metapaths from head to tail; for another task, all of 2 or 3 hops."""
     task, held = network.task, set(network.relations)
     if task == MIRNA_DISEASE:
         return [metapath for metapath in metapaths.COMMON if held.issuperset(metapath.relations)]
@@ -33,7 +33,7 @@ def common(network: Network) -> list[Metapath]:
 
 
 class Means(NamedTuple):
-    """Of one metapath: the samples that have an instance, and the mean of their instances."""
+    """The nodes or pairs that have an instance of a metapath, and the mean of their instances."""
 
     joined: Tensor
     vectors: Tensor
@@ -41,7 +41,7 @@ class Means(NamedTuple):
 
 
 def node_means(network: Network, metapath: Metapath, vectors: Vectors) -> Means:
-    """For every node of its first type, along a metapath that goes there and back."""
+    """Average the instances from each node, along a metapath that goes there and back."""
     there, back = walks.hops(metapath)
     own, outward = vectors[there.start], network.matrix(there)
     ways_on = network.degrees(back)[:, None] - 1
@@ -83,7 +83,7 @@ class InstanceEncoder(nn.Module):
     def in_parts(
         self, network: Network, vectors: Vectors, pairs: Pairs | None, size: int | None = None
     ) -> Iterator[Tensor]:
-        """The same, so many samples at a time."""
+        """Yield what `forward` returns, for `size` nodes or pairs at a time."""
         count, (ends, mapped) = len(self.paths), self._ends(network, vectors, pairs)
         found = [self.encoded(network, number, vectors, pairs) for number in range(count)]
         encoded = torch.cat([means.vectors for means in found])
@@ -98,7 +98,7 @@ class InstanceEncoder(nn.Module):
             yield part.relu_().view(len(own), count, width)
 
     def encoded(self, network: Network, path: int, vectors: Vectors, pairs: Pairs | None) -> Means:
-        """Through one metapath's map."""
+        """Pool the instances of one metapath, and pass the result through its linear map."""
         metapath, matrix = self.paths[path], self.maps[path]
         if self.theta is not None:
             means = self._attended(network, metapath, vectors, pairs, matrix @ self.theta[path])
@@ -123,7 +123,9 @@ class InstanceEncoder(nn.Module):
         self, network: Network, path: Metapath, vectors: Vectors, pairs: Pairs | None, query: Tensor
     ) -> Means:
         starts, ends = pairs or (network.places(network.sizes[path.types[0]]), None)
-        joined, nodes = walks.spread_instances(network, path, starts, ends, self.attended_instances)
+        joined, nodes = walks.sampled_instances(
+            network, path, starts, ends, self.attended_instances
+        )
         members = map(pick, (vectors[kind] for kind in path.types), nodes)
         instances = torch.stack([*members]).mean(dim=0)  # [joined, instances, width]
         alpha = functional.leaky_relu(instances @ query).softmax(dim=1)

@@ -32,7 +32,7 @@ class MiConfig(Config):
     top_instances: int = 3
     dropout: float = 0.1
     projector: str = "bitrans"
-    """Or `sum`, `mean` or `linear`."""
+    """How an instance is encoded: `bitrans`, `sum`, `mean` or `linear`."""
     residual: bool = True
     attention: bool = True
     instance_predictor: bool = True
@@ -52,7 +52,7 @@ class Halves:
     vectors: list[Tensor]
     """For heads and for tails, [nodes, 1 + neighbours, 2 x width]."""
     keys: list[Tensor]
-    """The same, through the attention's linear map."""
+    """Those vectors, through the attention's linear map."""
 
 
 class MiGNN2CDS(Model[MiConfig, Halves]):
@@ -149,7 +149,7 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
         return torch.column_stack([network.places(len(fused)), pick(chosen, nearest)])
 
     def _embed(self, network: Network, fused: list[Tensor], members: list[Tensor]) -> list[Tensor]:
-        """Eq. 11 to 13."""
+        """Embed heads and tails by graph convolutions (eq. 11 to 13)."""
         linked = network.edge_index(Hop(network.task, network.task.head))
         edges = {("tail", "to", "head"): linked, ("head", "to", "tail"): linked.flip(0)}
         for side, table in zip(_SIDES, members, strict=True):
@@ -190,5 +190,5 @@ class MiGNN2CDS(Model[MiConfig, Halves]):
 
 
 def _fused_similarity(network: Network, kind: str) -> Tensor:
-    """Eq. 8 and 9."""
+    """Add the similarity by links to the one that is known without them (eq. 8 and 9)."""
     return similarity.table(network, kind, similarity.intrinsic) + profiles.gaussian(network, kind)

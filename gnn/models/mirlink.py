@@ -1,4 +1,4 @@
-"""The default model: CoupleMDA's metapath encoder, coupled with the structure around each pair.
+"""The default model: a small network on the links around each pair, and on its ends' metapaths.
 
 It has no parameter of any one node, so it cannot learn pairs by heart, and it can rank for a node
 that it has never seen linked.
@@ -15,25 +15,25 @@ from torch import Tensor, nn
 from torch.nn.functional import silu, softplus
 
 from mirlink.core.schema import BIOLOGICAL
-from mirlink.gnn.graph import walks
-from mirlink.gnn.graph.links import Links
+from mirlink.gnn.graph.links import Links, Mask
 from mirlink.gnn.graph.network import Network
-from mirlink.gnn.models import metapath_encoder, pair_features, rivals
+from mirlink.gnn.models import metapath_encoder, pair_features, sampled_softmax
 from mirlink.gnn.models.base import Config, GridModel, Inside, Step
 from mirlink.gnn.models.couplemda import Branch, CoupleConfig
-from mirlink.gnn.models.evidence import Block, Evidence
-from mirlink.gnn.models.layers import NodeInputs, RelationalConv
-from mirlink.gnn.models.likeness import Likeness
-from mirlink.gnn.models.neighbours import Neighbourhood, NeighbourMessages
+from mirlink.gnn.models.layers import NodeInputs
+from mirlink.gnn.models.link_statistics import Block, LinkStatistics
 from mirlink.gnn.sparse import pick
 
 _PAST = (0.5, 0.93)
-"""A step in the past sees between these shares of the dated links..."""
+"""A step in the past sees between these shares of the dated links."""
 _GROWTH = 1.25
-"""...and learns to find those that came while the graph grew by this factor."""
+"""It learns to find the links that came while their number grew by this factor."""
+_LEAST_TARGETS = 500
+"""Where it has fewer links than this to find, it also hides some undated ones."""
 _COLD_DEGREE = 150
 """Only a tail with fewer links is ever hidden whole, and its links then count for less."""
 _COLD_WEIGHT = 0.3
+_ENCODER_WIDTH = 8
 _IMPOSSIBLE = -1e4
 
 
@@ -46,15 +46,12 @@ class MirlinkConfig(Config):
     decay: float = 0.85
     weight_decay: float = 1e-5
     precision: str = "auto"
-    seeds: int = 4
-    """The number of pair networks, each with its own start and its own resample of the tails."""
     width: int = 16
-    channels: int = 6
-    """The number of ways to weigh a head's neighbours, for each of the two kinds of message."""
     hidden_share: float = 0.12
+    """The share of the links that a step hides, where it cannot go by their dates."""
     cold_share: float = 0.06
+    """The share of the tails that a step hides whole."""
     encoder: bool = True
-    paths: bool = True
     neighbours: bool = True
     regression: bool = True
     similarity: bool = True
@@ -64,9 +61,8 @@ class MirlinkConfig(Config):
 
 @dataclass(frozen=True)
 class Encoding:
-    likeness: Likeness
-    spreads: list[pair_features.Spread]
-    around: Neighbourhood
+    statistics: LinkStatistics
+    propagations: list[pair_features.Propagation]
     ends: list[Tensor]
     """For heads and for tails, [nodes, features]."""
     vectors: list[Tensor]
@@ -74,18 +70,17 @@ class Encoding:
 
 
 class MetapathEncoder(nn.Module):
-    """CoupleMDA's equations 6 to 11 for nodes, fed with degrees alone."""
+    """CoupleMDA's equations 8 to 11 for nodes, fed with each node's degree in each relation."""
 
-    def __init__(self, network: Network, width: int) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
-        config = CoupleConfig(width=width, key_width=max(width // 2, 1))
-        self.inputs = NodeInputs(network, width, id_dropout=1)
-        self.conv = RelationalConv(network, width)
+        config = CoupleConfig(width=_ENCODER_WIDTH, key_width=_ENCODER_WIDTH // 2)
+        self.inputs = NodeInputs(network, config.width, id_dropout=1)
         self.head_branch, self.tail_branch = (
             Branch(metapath_encoder.node_specific(network, kind), config)
             for kind in (network.task.head, network.task.tail)
         )
-        self.norm = nn.LayerNorm(width)
+        self.norm = nn.LayerNorm(config.width)
 
     def forward(self, network: Network) -> list[Tensor]:
         return [self.norm(branch(encoded)) / 4 for branch, encoded in self._encoded(network)]
@@ -99,145 +94,132 @@ class MetapathEncoder(nn.Module):
         }
 
     def _encoded(self, network: Network) -> list[tuple[Branch, Tensor]]:
-        vectors = self.conv(network, self.inputs(network))
+        vectors = self.inputs(network)
         return [(b, b.instances(network, vectors)) for b in (self.head_branch, self.tail_branch)]
-
-
-class SeedLinear(nn.Module):
-    """A linear map for each seed: from [(seeds,) rows, inputs] to [seeds, rows, outputs]."""
-
-    def __init__(self, seeds: int, inputs: int, outputs: int) -> None:
-        super().__init__()
-        bound = max(inputs, 1) ** -0.5
-        self.weight = nn.Parameter(torch.empty(seeds, inputs, outputs).uniform_(-bound, bound))
-        self.bias = nn.Parameter(torch.zeros(seeds, 1, outputs))
-
-    def forward(self, x: Tensor) -> Tensor:
-        return torch.baddbmm(self.bias, x.expand(len(self.weight), -1, -1), self.weight)
 
 
 class Mirlink(GridModel[MirlinkConfig, Encoding]):
     defaults = MirlinkConfig()
     variants: ClassVar = {
         f"-{part}": {part: False}
-        for part in (
-            "encoder",
-            "paths",
-            "neighbours",
-            "regression",
-            "similarity",
-            "relations",
-            "forward",
-        )
+        for part in ("encoder", "neighbours", "regression", "similarity", "relations", "forward")
     }
-    batch_pairs = 4096
-
-    resample: Tensor
+    retired = frozenset({"paths", "seeds", "channels"})
 
     def __init__(self, network: Network, config: MirlinkConfig) -> None:
         super().__init__(network, config)
-        network, seeds, width = self._in_view(network), config.seeds, config.width
-        paths = walks.explaining(network) if config.paths else []
-        self.paths = [path for path in paths if network.task not in path.relations]
-        self.encoder = (
-            MetapathEncoder(network, width).to(network.device) if config.encoder else None
-        )
+        network, width = self._in_view(network), config.width
+        self.encoder = MetapathEncoder(network).to(network.device) if config.encoder else None
         with torch.no_grad():
             state = self.encode(network)
-        self.messages = (
-            NeighbourMessages(state.around, config.channels) if config.neighbours else None
-        )
-        learnt = config.encoder + config.neighbours * 2 * config.channels
-        self.of_pair = SeedLinear(seeds, 1 + len(state.spreads) + bool(self.paths) + learnt, width)
-        self.of_head, self.of_tail = (SeedLinear(seeds, end.shape[1], width) for end in state.ends)
-        self.deeper = SeedLinear(seeds, width, width)
-        self.out = nn.Parameter(torch.randn(seeds, width, 1) * 0.05)
-        self.popularity = nn.Parameter(torch.full((seeds, 1), 2.0))
-        weights = torch.empty(network.links.shape[1], seeds).exponential_().sqrt()
-        self.register_buffer("resample", weights, persistent=False)
+        self.of_pair = nn.Linear(1 + len(state.propagations) + config.encoder, width)
+        self.of_head, self.of_tail = (nn.Linear(end.shape[1], width) for end in state.ends)
+        self.deeper = nn.Linear(width, width)
+        self.out = nn.Parameter(torch.randn(width) * 0.05)
+        self.popularity = nn.Parameter(torch.tensor(2.0))
 
     def encode(self, network: Network) -> Encoding:
         network, config = self._in_view(network), self.config
-        evidence = Evidence(network)
-        alike = Likeness(evidence, config.similarity)
+        statistics = LinkStatistics(network)
         vectors = self.encoder(network) if self.encoder else []
         ends = [
-            torch.cat(
-                [pair_features.node_features(evidence, of_heads), *vectors[side : side + 1]], dim=1
-            )
+            torch.cat([pair_features.of_nodes(statistics, of_heads), *vectors[side : side + 1]], 1)
             for side, of_heads in enumerate((True, False))
         ]
-        spreads = pair_features.spreads(alike, config.regression, config.similarity)
-        return Encoding(alike, spreads, Neighbourhood.of(alike, config.regression), ends, vectors)
+        propagations = [pair_features.by_degree(network)]
+        if config.neighbours:
+            propagations.append(pair_features.by_correlation(statistics))
+        if config.regression and "ancestors" not in network.nodes[network.task.tail]:
+            propagations.append(pair_features.by_regression(network))
+        if config.similarity:
+            propagations += pair_features.by_similarity(network)
+        return Encoding(statistics, propagations, ends, vectors)
 
     def grid(self, network: Network, state: Encoding, heads: Tensor, tails: Tensor) -> Tensor:
-        """Scaled so that a tail's open contenders share the chance that their links would have."""
-        links, contenders = network.visible, network.tensor(network.links.ranked_heads)
-        scored = torch.cat([heads, contenders]).unique()
-        logits = self._all_logits(state, scored, tails)
-        linked = Block(state.likeness.evidence, scored, tails).linked.T > 0
-        out = linked | ~torch.isin(scored, contenders)[:, None]
-        total = logits.masked_fill(out, _IMPOSSIBLE).logsumexp(dim=1, keepdim=True)
-        share = (links.head_degrees[contenders] + 1).sum() / (links.head_degrees + 1).sum()
-        return logits[:, torch.searchsorted(scored, heads)] - total + (share * links.shape[0]).log()
+        """[heads, tails] logits, shifted so that a tail's unlinked heads have a mean odds of 1."""
+        degrees, ranked = (
+            network.visible.head_degrees + 1,
+            network.tensor(network.links.ranked_heads),
+        )
+        scored = torch.cat([heads, ranked]).unique()
+        logits = self.order(network, state, scored, tails)
+        linked = Block(state.statistics, scored, tails).linked.T > 0
+        out = linked | ~torch.isin(scored, ranked)[:, None]
+        total = logits.masked_fill(out, _IMPOSSIBLE).logsumexp(dim=0)
+        share = degrees[ranked].sum() / degrees.sum()
+        return logits[torch.searchsorted(scored, heads)] - total + (share * len(degrees)).log()
+
+    def order(self, network: Network, state: Encoding, heads: Tensor, tails: Tensor) -> Tensor:
+        """[heads, tails] logits, computed for as many tails at a time as make one batch."""
+        head, step = pick(state.ends[0], heads), max(self.batch_size(network) // len(heads), 1)
+        head_part, tail_parts = self.of_head(head), self.of_tail(pick(state.ends[1], tails))
+        blocks = zip(
+            self._features(state, heads, tails).split(step), tail_parts.split(step), strict=True
+        )
+        hidden = (self._hidden(features, head_part + part[:, None]) for features, part in blocks)
+        return (torch.cat([x @ self.out for x in hidden]) + self.popularity * head[:, 0]).T
 
     def inspect(self, network: Network, state: Encoding, heads: Tensor, tails: Tensor) -> Inside:
         (some_heads, row), (some_tails, column) = (
             torch.unique(end, return_inverse=True) for end in (heads, tails)
         )
-        features = self._features(state, some_heads, some_tails)[:, column, row]
+        features = self._features(state, some_heads, some_tails)[column, row]
         ends = self.of_head(pick(state.ends[0], heads)) + self.of_tail(pick(state.ends[1], tails))
-        vectors = self._hidden(features, ends).transpose(0, 1).flatten(1)
         attention = (
             self.encoder.attention(self._in_view(network), heads, tails) if self.encoder else {}
         )
-        return Inside(vectors, attention)
+        return Inside(self._hidden(features, ends), attention)
 
     def steps(self, network: Network, random: np.random.Generator) -> Iterator[Step]:
-        """Each hides later links, or a random share, and all links of a few tails."""
-        links, first = network.links, network.links.first_pmids
-        dates = np.sort(first[first > 0])
-        for _ in range(self.config.steps):
-            if network.forward and self.config.forward:
+        """Draw one epoch. A step hides later links or a random share, and a few tails whole."""
+        links, config = network.links, self.config
+        first, tails = links.first_pmids.numpy(), links.tails.numpy()
+        dates, small = np.sort(first[first > 0]), links.tail_degrees.numpy() < _COLD_DEGREE
+        for _ in range(config.steps):
+            before, used = None, np.ones(len(links), bool)
+            hidden: Mask = random.permutation(len(links)) < max(config.hidden_share * len(links), 1)
+            if network.forward and config.forward and len(dates):
                 past = int(random.uniform(*_PAST) * len(dates))
                 before, until = int(dates[past]), dates[min(int(past * _GROWTH), len(dates) - 1)]
-                used, hidden = first <= until, first >= before
-            else:
-                before, used = None, np.ones(len(links), bool)
-                hidden = random.permutation(len(links)) < max(
-                    self.config.hidden_share * len(links), 1
-                )
-            cold = random.random(links.shape[1]) < self.config.cold_share
-            hidden |= (cold & (links.tail_degrees < _COLD_DEGREE))[links.tails]
-            contest = rivals.draw(network, links[used & ~hidden], links[used & hidden], random)
-            yield Step(network.tensor(used & ~hidden), partial(self.contest_loss, contest), before)
+                used, later = first <= until, first >= before
+                hidden = later | (hidden & (first == 0) & ((used & later).sum() < _LEAST_TARGETS))
+            hidden |= (small & (random.random(len(small)) < config.cold_share))[tails]
+            batch = sampled_softmax.draw(
+                network, links[used & ~hidden], links[used & hidden], random
+            )
+            yield Step(network.tensor(used & ~hidden), partial(self.softmax_loss, batch), before)
 
-    def contest_loss(self, contest: rivals.Contest, network: Network, state: Encoding) -> Tensor:
-        """A softmax over each tail's heads, of which only a sample is scored."""
-        heads, tails, won = contest.heads, contest.tails, contest.won
-        columns = network.places(len(tails)).repeat_interleave(contest.rivals.shape[1])
-        places = torch.cat([contest.winners, contest.rivals.flatten()]), torch.cat([won, columns])
-        logits = self._logits(state, heads, tails, *places).T  # [pairs, seeds]
-        stands_for = contest.stands_for[..., None].log().clamp(min=_IMPOSSIBLE)
-        against = logits[len(won) :].unflatten(0, contest.rivals.shape) + stands_for
-        losses = softplus(pick(against.logsumexp(dim=1), won) - logits[: len(won)])
-        weights = torch.where(network.visible.tail_degrees[tails[won], None] > 0, 1, _COLD_WEIGHT)
-        return (losses * self.resample[tails[won]] * weights).mean()
+    def softmax_loss(
+        self, batch: sampled_softmax.Batch, network: Network, state: Encoding
+    ) -> Tensor:
+        """The loss of a softmax over each tail's heads, of which only a sample is scored.
 
-    def merit(self, network: Network, state: Encoding, validation: Links) -> float:
+        A head with no edge in view takes no part. It is in the graph only because of a hidden or
+        later edge, and the model would learn to bet on such heads.
+        """
+        heads, tails, own_tails = batch.heads, batch.tails, batch.positive_tails
+        columns = network.places(len(tails)).repeat_interleave(batch.negatives.shape[1])
+        of_heads = torch.cat([batch.positive_heads, batch.negatives.flatten()])
+        logits = self._logits(state, heads, tails, of_heads, torch.cat([own_tails, columns]))
+        positive, negative = logits[: len(own_tails)], logits[len(own_tails) :]
+        exists = network.has_edge(network.task.head)[heads]
+        log_weights = (batch.weights * exists[batch.negatives]).log().clamp(min=_IMPOSSIBLE)
+        against = (negative.view_as(log_weights) + log_weights).logsumexp(dim=1)
+        weights = torch.where(network.visible.tail_degrees[tails[own_tails]] > 0, 1, _COLD_WEIGHT)
+        losses = softplus(pick(against, own_tails) - positive)
+        return (losses * weights * exists[batch.positive_heads]).mean()
+
+    def validation_score(self, network: Network, state: Encoding, validation: Links) -> float:
         """Minus the loss, over all heads: a link does not compete with its tail's other links."""
-        tails, contenders = np.unique(validation.tails), network.links.ranked_heads
-        if len(contenders) < network.links.shape[0]:
-            tails = tails[:: max(len(tails) // rivals.SAMPLED_TAILS, 1)]
-        asked = validation[np.isin(validation.tails, tails)]
-        heads = np.union1d(contenders, asked.heads)
-        logits = self.grid(network, state, network.tensor(heads), network.tensor(tails)).mean(dim=0)
-        taken = (network.links + validation).columns(tails, heads) | ~np.isin(heads, contenders)[
-            :, None
-        ]
+        tails, ranked = validation.tails.unique().numpy(), network.links.ranked_heads
+        if len(ranked) < network.links.shape[0]:
+            tails = tails[:: max(len(tails) // sampled_softmax.SAMPLED_TAILS, 1)]
+        heads = np.union1d(ranked, validation.heads.numpy())
+        logits = self.order(network, state, network.tensor(heads), network.tensor(tails))
+        asked = validation.columns(tails, heads)
+        taken = asked | network.links.columns(tails, heads) | ~np.isin(heads, ranked)[:, None]
         against = logits.masked_fill(network.tensor(taken), _IMPOSSIBLE).logsumexp(dim=0)
-        row = network.tensor(np.searchsorted(heads, asked.heads))
-        column = network.tensor(np.searchsorted(tails, asked.tails))
+        row, column = map(network.tensor, np.nonzero(asked))
         return -float(softplus(against[column] - logits[row, column]).mean())
 
     def _in_view(self, network: Network) -> Network:
@@ -248,49 +230,24 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
         )
 
     def _features(self, state: Encoding, heads: Tensor, tails: Tensor) -> Tensor:
-        """[features, tails, heads]."""
-        evidence = state.likeness.evidence
-        features = pair_features.of_pairs(evidence, state.spreads, self.paths, heads, tails)
+        """[tails, heads, features]."""
+        features = pair_features.of_pairs(state.statistics, state.propagations, heads, tails)
         if state.vectors:
             features.append(pick(state.vectors[1], tails) @ pick(state.vectors[0], heads).T)
-        groups = [feature[None] for feature in features]
-        if self.messages:
-            landmarks = Block(evidence, state.likeness.landmarks, tails)
-            groups.append(self.messages(state.around, landmarks, heads))
-        return torch.cat(groups)
-
-    def _all_logits(self, state: Encoding, heads: Tensor, tails: Tensor) -> Tensor:
-        """[seeds, heads, tails]."""
-        features, head = self._features(state, heads, tails), pick(state.ends[0], heads)
-        head_part, tail_parts = (
-            self.of_head(head)[:, None],
-            self.of_tail(pick(state.ends[1], tails)),
-        )
-        step, blocks = max(self.batch_size(state.likeness.evidence.network) // len(heads), 1), []
-        for block, tail_part in zip(
-            features.split(step, 1), tail_parts.split(step, 1), strict=True
-        ):
-            ends = head_part + tail_part[:, :, None]
-            blocks.append(self._judge(block.flatten(1), ends.flatten(1, 2)))
-        logits: Tensor = torch.cat(blocks, dim=1).unflatten(1, (len(tails), len(heads))).mT
-        return logits + (self.popularity * head[:, 0])[:, :, None]
+        return torch.stack(features).permute(1, 2, 0)
 
     def _logits(
         self, state: Encoding, heads: Tensor, tails: Tensor, of_heads: Tensor, of_tails: Tensor
     ) -> Tensor:
-        """[seeds, pairs], for the pairs at these places among the heads and the tails."""
+        """[pairs] logits, for the pairs at these places among the heads and the tails."""
         head, tail = pick(state.ends[0], heads), pick(state.ends[1], tails)
-        features = self._features(state, heads, tails).flatten(1)
-        ends = self.of_head(head).index_select(1, of_heads)
-        ends = ends + self.of_tail(tail).index_select(1, of_tails)
+        features = self._features(state, heads, tails).flatten(0, 1).T
+        features = features.index_select(1, of_tails * len(heads) + of_heads).T
+        ends = pick(self.of_head(head), of_heads) + pick(self.of_tail(tail), of_tails)
         with self.training_precision(ends.device):
-            logits = self._judge(features.index_select(1, of_tails * len(heads) + of_heads), ends)
-        return logits.float() + (self.popularity * head[:, 0]).index_select(1, of_heads)
-
-    def _judge(self, features: Tensor, ends: Tensor) -> Tensor:
-        """From [features, pairs] and [seeds, pairs, width] to [seeds, pairs]."""
-        return (self._hidden(features, ends) @ self.out)[..., 0]
+            logits = self._hidden(features, ends) @ self.out
+        return logits.float() + self.popularity * pick(head[:, 0], of_heads)
 
     def _hidden(self, features: Tensor, ends: Tensor) -> Tensor:
-        hidden = silu(self.of_pair(features.T) + ends)
+        hidden = silu(self.of_pair(features) + ends)
         return hidden + silu(self.deeper(hidden))

@@ -30,15 +30,17 @@ class Scorer:
         return self.model.pairs(self.network, self.state, *ends).cpu().numpy()
 
     @torch.no_grad()
-    def grid(self, heads: Indices, tails: Indices) -> Scores:
-        """[seeds, these heads, these tails] logits."""
-        ends = map(self.network.tensor, (heads, tails))
-        return self.model.grid(self.network, self.state, *ends).cpu().numpy()
-
     def columns(self, tails: Indices, heads: Indices | None = None) -> Scores:
         """[heads, these tails] logits, by default for all heads."""
         heads = np.arange(self.network.links.shape[0]) if heads is None else heads
-        return np.asarray(self.grid(heads, tails).mean(axis=0))
+        ends = map(self.network.tensor, (heads, tails))
+        return self.model.grid(self.network, self.state, *ends).cpu().numpy()
+
+    @torch.no_grad()
+    def order(self, tails: Indices, heads: Indices) -> Scores:
+        """[these heads, these tails] scores that order each tail's heads as its logits do."""
+        ends = map(self.network.tensor, (heads, tails))
+        return self.model.order(self.network, self.state, *ends).cpu().numpy()
 
     def blocks(self, tails: Indices, heads: Indices | None = None) -> Iterator[Indices]:
         """The tails, a few at a time, so that all their columns need not be held."""
@@ -53,4 +55,4 @@ def tail_prior(links: Links) -> Scores:
     Models learn to tell heads apart for one tail. Adding this makes their logits compare across
     tails.
     """
-    return np.log((links.tail_degrees + 1) / links.shape[0]).astype(np.float32)
+    return np.log((links.tail_degrees.numpy() + 1) / links.shape[0]).astype(np.float32)

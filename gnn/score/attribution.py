@@ -38,7 +38,7 @@ def fit_metapaths(scorer: Scorer, seed: int) -> PathFit:
     Taking out each head's and each tail's mean keeps popularity from being credited to paths.
     """
     network, paths = scorer.network, walks.explaining(scorer.network)
-    linked = np.flatnonzero(network.links.tail_degrees)
+    linked = np.flatnonzero(network.links.tail_degrees.numpy())
     tails = np.sort(np.random.default_rng([seed, 5]).permutation(linked)[:_SAMPLED_TAILS])
     heads = network.links.ranked_heads
     logits = np.hstack([scorer.columns(block, heads) for block in scorer.blocks(tails, heads)])
@@ -66,9 +66,9 @@ def null_distributions(network: Network, seed: int) -> pd.DataFrame:
     for _ in range(PERMUTATIONS):
         shuffled = _permuted(network, random)
         # On a very large graph, a sample of the tails that holds the hubs stands for all.
-        keys = random.exponential(size=width) / (network.links.tail_degrees + 1)
+        keys = random.exponential(size=width) / (network.links.tail_degrees.numpy() + 1)
         ends = np.sort(np.argsort(keys)[: max(_NULL_PAIRS // height, 1)])
-        linked = shuffled.links.matrix[:, ends]
+        linked = shuffled.links.matrix.to_scipy()[:, ends]
         for path in walks.explaining(network):
             heads, tails = (_groups(network, walks.hops(p)[0]) for p in (path, path.reversed()))
             counts = walks.weighted_counts(shuffled, path, network.tensor(ends)).to_scipy()
@@ -114,9 +114,12 @@ def swapped(
 
 def _permuted(network: Network, random: np.random.Generator) -> Network:
     def shuffled(edges: Links) -> Links:
-        return replace(edges, tails=swapped(edges.heads, edges.tails, edges.symmetric, random))
+        tails = swapped(
+            edges.heads.cpu().numpy(), edges.tails.cpu().numpy(), edges.symmetric, random
+        )
+        return replace(edges, tails=network.tensor(tails))
 
-    return network.with_links({r: shuffled(edges.links) for r, edges in network.edges.items()})
+    return network.with_links({r: shuffled(edges) for r, edges in network.edges.items()})
 
 
 def _groups(network: Network, hop: Hop) -> csr_array:

@@ -37,10 +37,8 @@ class Calibration:
         """Weighted logistic regression on whole columns, of tails with and without test links."""
         random, seen = np.random.default_rng([seed, 4]), scorer.network.links
         features, labels, weights = [], [], []
-        heads = seen.ranked_heads
-        for group in map(
-            np.flatnonzero, (split.test.tail_degrees > 0, split.test.tail_degrees == 0)
-        ):
+        heads, tested = seen.ranked_heads, split.test.tail_degrees.numpy() > 0
+        for group in map(np.flatnonzero, (tested, ~tested)):
             tails = np.sort(random.permutation(group)[:_SAMPLED_TAILS])
             for block in scorer.blocks(tails, heads):
                 test = split.test.columns(block, heads)
@@ -61,19 +59,20 @@ class Calibration:
         return cls(*minimize(cost, start, jac=True, bounds=bounds).x.tolist())
 
     def chances(self, logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:
-        """For [heads, these tails] logits, given the links in view."""
+        """Turn [heads, these tails] logits into chances, given the links in view."""
         parameters = np.array([self.slope, self.prior_slope, self.cold_offset, self.offset])
         return np.asarray(expit(_features(logits, links, tails) @ parameters))
 
 
 def recovery(standings: pd.DataFrame, seen: Links) -> pd.DataFrame:
     """The share of held-out links in the top 10, 20 and 50, by how well studied their tail is."""
-    group = np.searchsorted(_STUDIED["least"], seen.tail_degrees[standings["tail"]], "right") - 1
+    degrees = seen.tail_degrees.numpy()[standings["tail"]]
+    group = np.searchsorted(_STUDIED["least"], degrees, "right") - 1
     shares = pd.DataFrame({f"top{n}": metrics.in_top(standings, n) for n in LIST_LENGTHS})
     groups = shares.assign(specific20=standings["specific"]).groupby(group)
     return _STUDIED.join(groups.mean().assign(held_out=groups.size()), how="inner")
 
 
 def _features(logits: Scores, links: Links, tails: Indices) -> NDArray[np.float64]:
-    cold = links.tail_degrees[tails] == 0
+    cold = links.tail_degrees.numpy()[tails] == 0
     return np.stack(np.broadcast_arrays(logits, tail_prior(links)[tails], cold, 1.0), axis=-1)

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from mirlink.core.schema import TOP_FOR_HEAD, TOP_FOR_TAIL
-from mirlink.gnn.graph.pyg import Indices
 
 _EDGES = {"linked": 300_000, "cold": 150_000, "heads": 100_000}
 """About how many edges the tails with and without known links share, and the heads. A whole
@@ -14,8 +14,8 @@ disease tree at 100 each would be a million, more than one transaction holds on 
 class Shortlist:
     """Gathers the rows to publish while the blocks of all scores go by."""
 
-    def __init__(self, heads: int, tail_degrees: Indices) -> None:
-        cold = tail_degrees == 0
+    def __init__(self, heads: int, tail_degrees: ArrayLike) -> None:
+        cold = np.asarray(tail_degrees) == 0
         self._tail_tops = np.where(
             cold,
             _share("cold", cold.sum(), TOP_FOR_TAIL),

@@ -14,6 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from mirlink.core.errors import InputError, MirlinkError
+from mirlink.core.messages import Parameter
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models import Recipe
@@ -60,10 +61,14 @@ def memory_errors_explained() -> Iterator[None]:
         # Only CUDA's allocator has an error of its own; the CPU's and CUDA's libraries say so.
         if not (isinstance(error, MemoryError) or _OUT_OF_MEMORY.search(str(error))):
             raise
-        way_out = "--device cpu, " * bool(re.search("CU[A-Z]", str(error)))
+        on_gpu = bool(re.search("CU[A-Z]", str(error)))
         raise MirlinkError(
-            f"The device ran out of memory. Try {way_out}a narrower model, as in MODEL:width=8, or "
-            "a larger machine with `mirlink export` and `mirlink train --snapshot`."
+            "The device ran out of memory. Try ",
+            *(Parameter("device", "cpu"), ", ") * on_gpu,
+            "a narrower model, as in MODEL:width=8, or a larger machine: "
+            "run `mirlink export` here, and train there with ",
+            Parameter("snapshot"),
+            ".",
         ) from error
 
 
@@ -99,25 +104,29 @@ def fit(
     schedule = torch.optim.lr_scheduler.ExponentialLR(optimizer, config.decay)
     objective = distributed.averaging(_Objective(model))
     history: list[Epoch] = []
-    best_epoch, best_merit, best_weights = 0, -np.inf, None
+    best_epoch, best_score, best_weights = 0, -np.inf, None
     for number in range(1, epochs + 1):
         started = time.perf_counter()
         loss = _epoch(model.train(), objective, optimizer, network, random)
         schedule.step()
         model.eval()
         with torch.no_grad():
-            merit = model.merit(network, model.encode(network), validation) if validation else None
-        if merit is not None and distributed.size() > 1:
-            merit = distributed.gathered([merit])[0].item()  # All must stop at the same epoch.
-        history.append(Epoch(number, loss, merit, time.perf_counter() - started))
-        shown = "" if merit is None else f"  validation score {merit:.4f}"
+            score = (
+                model.validation_score(network, model.encode(network), validation)
+                if validation
+                else None
+            )
+        if score is not None and distributed.size() > 1:
+            score = distributed.gathered([score])[0].item()  # All must stop at the same epoch.
+        history.append(Epoch(number, loss, score, time.perf_counter() - started))
+        shown = "" if score is None else f"  validation score {score:.4f}"
         log.info(
             "  epoch %d/%d  loss %.4f%s  %.1f s", number, epochs, loss, shown, history[-1].seconds
         )
-        if merit is None:
+        if score is None:
             best_epoch = number
-        elif merit > best_merit:
-            best_epoch, best_merit, best_weights = number, merit, copy.deepcopy(model.state_dict())
+        elif score > best_score:
+            best_epoch, best_score, best_weights = number, score, copy.deepcopy(model.state_dict())
         elif number - best_epoch >= config.patience:
             break
     if best_weights:

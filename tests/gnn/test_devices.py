@@ -1,6 +1,5 @@
 """Every model on a device with memory of its own: a simulated one, and CUDA where there is one."""
 
-from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -19,13 +18,12 @@ from mirlink.gnn.eval.trials import run_trial
 from mirlink.gnn.graph.network import Network
 from mirlink.gnn.models.layers import largest
 from mirlink.gnn.models.scorer import Scorer
-from mirlink.gnn.score import attribution
+from mirlink.gnn.score import attribution, ranking
 from mirlink.gnn.sparse import Sparse
 from mirlink.gnn.train.loop import choose_device, fit, memory_errors_explained
-from mirlink.loaders.datasets import example
-from mirlink.loaders.vocabularies.attributes import annotate
 
 from support import remote
+from support.graphs import studied_graph
 
 CPU, CUDA = torch.device("cpu"), torch.device("cuda")
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="There is no CUDA device.")
@@ -48,27 +46,14 @@ learning_models = pytest.mark.parametrize(
 
 @pytest.fixture(scope="module")
 def split():
-    """A temporal one, in which most edges of every relation have a date, so that steps cut them."""
-    graph, random = (
-        annotate(example.generate().contribution.graph(), None),
-        np.random.default_rng(0),
-    )
-    dated = {
-        relation: edges.assign(
-            pmids=[
-                sorted({*random.integers(1, 900, n).tolist()})
-                for n in random.integers(0, 4, len(edges))
-            ]
-        )
-        for relation, edges in graph.edges.items()
-    }
-    return protocols.temporal(Benchmark(replace(graph, edges=dated), MIRNA_DISEASE), 0)
+    return protocols.temporal(Benchmark(studied_graph(), MIRNA_DISEASE), 0)
 
 
 def network_on(device, split):
     return Network.of(split.graph, MIRNA_DISEASE, split.train, device, split.forward)
 
 
+@pytest.mark.slow
 @every_device
 @learning_models
 def test_an_epoch_copies_only_its_draws_and_its_loss(name, device, split, monkeypatch):
@@ -86,6 +71,7 @@ def test_an_epoch_copies_only_its_draws_and_its_loss(name, device, split, monkey
     assert "stack(losses)" in the_mean_loss
 
 
+@pytest.mark.slow
 @every_device
 @pytest.mark.parametrize("name", [*models.MODELS, *VARIANTS])
 def test_it_trains_there_and_scores_as_the_cpu_does(name, device, split):
@@ -101,6 +87,17 @@ def test_it_trains_there_and_scores_as_the_cpu_does(name, device, split):
     assert np.quantile(abs(there - Scorer(model, network).columns(tails)), 0.9) < 0.02 * there.std()
 
 
+@pytest.mark.slow
+@every_device
+def test_stability_is_measured_there(device, split):
+    with remote.Device(device):
+        network = network_on(device, split)
+        scorer = Scorer(models.recipe("mirlink").build(network), network)
+        [(_, (_, shares))] = ranking.scored_blocks(scorer)
+    assert 0 < np.nanmean(shares) < 1
+
+
+@pytest.mark.slow
 @every_device
 def test_the_rest_of_a_run_works_there(device, split):
     def run(device):
@@ -119,6 +116,7 @@ def test_the_rest_of_a_run_works_there(device, split):
     assert there == pytest.approx(run(CPU), rel=0.01, abs=0.002)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("device", [pytest.param(CPU, id="cpu"), REAL])
 @learning_models
 def test_mixed_precision_changes_the_loss_only_by_rounding(name, device, split):
@@ -152,7 +150,7 @@ def test_sparse_algebra_is_that_of_dense_matrices(device, seed, density):
         )
 
     with remote.Device(device), patch.object(sparse, "_TERMS", 50):
-        left, right = (Sparse.from_scipy(csr_array(x), device) for x in (a, b))
+        left, right = (Sparse.from_scipy(csr_array(x)).to(device) for x in (a, b))
         some_rows, some_columns = (torch.as_tensor(x, device=device) for x in (rows, columns))
         equal(left @ right, a @ b)
         equal(left.times(right.dense()), a @ b)

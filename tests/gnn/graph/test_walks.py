@@ -82,7 +82,7 @@ def test_instances_for_attention_are_real_ones(case):
         *((p, tails) for p in metapath_encoder.common(network)),
         *((p, None) for p in own),
     ]:
-        joined, nodes = walks.spread_instances(network, path, heads, ends, 3)
+        joined, nodes = walks.sampled_instances(network, path, heads, ends, 3)
         drawn = dict(zip(joined.tolist(), torch.stack(nodes, dim=2).tolist(), strict=True))
         for pair, head in enumerate(heads):
             end = None if ends is None else f"{path.types[-1]}{ends[pair]}"
@@ -157,7 +157,7 @@ def test_couplemda_follows_the_papers_equations_written_out(monkeypatch):
         attention = (layer.query(x) @ layer.key(x).T / 4**0.5).softmax(dim=1)
         return (layer.weigh(attention @ layer.value(x)) * by_path).sum(0)  # Eq. 11
 
-    [scores] = model.grid(network, model.encode(network), torch.arange(5), torch.arange(5))
+    scores = model.grid(network, model.encode(network), torch.arange(5), torch.arange(5))
     for head, tail in np.ndindex(5, 5):
         u, v = f"mirna{head}", f"disease{tail}"
         product = encoded(model.head_branch, u) * encoded(model.tail_branch, v)

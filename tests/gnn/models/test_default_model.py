@@ -1,21 +1,27 @@
-"""The default model's fast paths, each against its slow and obvious twin."""
+"""The default model: its fast paths against their slow and obvious twins, and what it learns."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
+from sklearn.metrics import roc_auc_score
 
 from mirlink.core import limits
+from mirlink.core.graph import Benchmark
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.gnn import models
+from mirlink.gnn.eval import protocols
 from mirlink.gnn.graph import similarity
-from mirlink.gnn.models import rivals
-from mirlink.gnn.models.evidence import Block, Evidence
-from mirlink.gnn.models.likeness import ridge_weights
+from mirlink.gnn.graph.network import Network
+from mirlink.gnn.models import sampled_softmax
+from mirlink.gnn.models.link_statistics import Block, LinkStatistics
+from mirlink.gnn.models.pair_features import ridge_weights
 from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.train.loop import fit
 
-from support.graphs import random_graph, whole_network
+from support.graphs import random_graph, studied_graph, whole_network
 
 
 def network_of(size, density=0.2):
@@ -25,7 +31,7 @@ def network_of(size, density=0.2):
 
 def test_expected_links_add_up_to_the_degrees():
     network = network_of(60)
-    expected = Block(Evidence(network), torch.arange(60), torch.arange(60)).expected
+    expected = Block(LinkStatistics(network), torch.arange(60), torch.arange(60)).expected
     np.testing.assert_allclose(expected.sum(1), network.links.tail_degrees, rtol=0.02)
     np.testing.assert_allclose(expected.sum(0), network.links.head_degrees, atol=0.5)
 
@@ -44,52 +50,101 @@ def test_ridge_weights_are_those_of_each_regression_without_the_node_itself():
 
 
 @pytest.mark.parametrize("size", [20, 500])
-def test_sampled_rivals_stand_for_all_heads_that_are_not_linked(size):
+def test_sampled_negatives_stand_for_all_heads_that_are_not_linked(size):
     network, random = network_of(size, 0.05), np.random.default_rng(0)
     links = network.links
-    tails = np.unique(links.tails[::3])[:4]
-    hide = (np.arange(len(links)) % 3 == 0) & np.isin(links.tails, tails)
+    tails = links.tails[::3].unique().numpy()[:4]
+    hide = (np.arange(len(links)) % 3 == 0) & np.isin(links.tails.numpy(), tails)
     visible, hidden = links[~hide], links[hide]
     values, sums = torch.as_tensor(random.random(size)), []
     for _ in range(150):
-        contest = rivals.draw(network, visible, hidden, random)
-        sums.append((values[contest.heads[contest.rivals]] * contest.stands_for).sum(dim=1).numpy())
+        batch = sampled_softmax.draw(network, visible, hidden, random)
+        sums.append((values[batch.heads[batch.negatives]] * batch.weights).sum(dim=1).numpy())
     np.testing.assert_allclose(
         np.mean(sums, axis=0), values.numpy() @ ~links.columns(tails), rtol=0.04
     )
-    assert hidden.contains(contest.heads[contest.winners].numpy().copy(), tails[contest.won]).all()
-    assert len(contest.won) == len(hidden)
+    positives = batch.heads[batch.positive_heads], batch.tails[batch.positive_tails]
+    assert hidden.matrix.at(*positives).tolist() == [1] * len(hidden)
 
 
-def test_the_training_loss_is_the_validation_score_when_every_rival_is_sampled():
-    whole = network_of(30)
+def loss_of(model, network, hidden):
+    batch = sampled_softmax.draw(network, network.links, hidden, np.random.default_rng(0))
+    return model.softmax_loss(batch, network, model.encode(network))
+
+
+def test_the_training_loss_is_the_validation_score_when_every_negative_is_sampled():
+    whole = network_of(30, 0.3)
     hide = np.arange(len(whole.links)) % 5 == 0
     network, hidden = whole.showing(whole.tensor(~hide)), whole.links[hide]
     assert network.links.tail_degrees.all()
-    model = fit(models.recipe("mirlink:epochs=1,seeds=1"), network, 0).model
-    model.resample.fill_(1)
+    model = fit(models.recipe("mirlink:epochs=1"), network, 0).model
     with torch.no_grad():
-        state = model.encode(network)
-        contest = rivals.draw(network, network.links, hidden, np.random.default_rng(0))
-        loss = model.contest_loss(contest, network, state)
-        assert -float(loss) == pytest.approx(model.merit(network, state, hidden), abs=1e-4)
+        score = model.validation_score(network, model.encode(network), hidden)
+        assert -float(loss_of(model, network, hidden)) == pytest.approx(score, abs=1e-4)
+
+
+def test_a_step_learns_nothing_from_a_head_that_only_hidden_links_name(monkeypatch):
+    whole = network_of(30, 0.3)
+    hide = (np.arange(len(whole.links)) % 5 == 0) | (whole.links.heads.numpy() == 3)
+    network, hidden = whole.showing(whole.tensor(~hide)), whole.links[hide]
+    model, bonus = models.recipe("mirlink").build(network), torch.zeros(30, requires_grad=True)
+    logits = model._logits
+
+    def with_bonus(state, heads, tails, of_heads, of_tails):
+        return logits(state, heads, tails, of_heads, of_tails) + bonus[heads[of_heads]]
+
+    monkeypatch.setattr(model, "_logits", with_bonus)
+    loss_of(model, network, hidden).backward()
+    assert np.flatnonzero(bonus.grad == 0).tolist() == [3]
+
+
+@pytest.mark.parametrize(("dated", "hides_undated"), [(20_000, False), (100, True)])
+def test_steps_go_forward_in_time_beside_any_number_of_undated_links(dated, hides_undated):
+    graph = random_graph([MIRNA_DISEASE], 0, size=200, density=0.8)
+    edges = graph.edges[MIRNA_DISEASE]
+    order = np.random.default_rng(0).permutation(len(edges))
+    edges["pmids"] = [[n + 1] if n < dated else [] for n in order]
+    network = replace(whole_network(graph, MIRNA_DISEASE), forward=True)
+    model, first = models.recipe("mirlink:cold_share=0").build(network), network.links.first_pmids
+    for step in model.steps(network, np.random.default_rng(0)):
+        assert dated / 2 <= step.before < dated
+        assert torch.equal(step.visible[first > 0], first[first > 0] < step.before)
+        assert step.visible[first == 0].all() != hides_undated
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("attribute", ["sequence", "family", "clusters"])
+def test_it_finds_the_links_of_an_unlinked_mirna_by_its_attributes(attribute):
+    graph = studied_graph()
+
+    def auc(*kept):
+        nodes = {**graph.nodes, "mirna": graph.nodes["mirna"][["name", *kept]]}
+        benchmark = Benchmark(replace(graph, nodes=nodes), MIRNA_DISEASE)
+        split = protocols.cold_heads(benchmark, 0)
+        network = Network.of(split.graph, MIRNA_DISEASE, split.seen, torch.device("cpu"))
+        model = fit(models.recipe("mirlink-relations:epochs=3"), network, 0).model
+        heads, tails = split.test.heads.unique().numpy(), np.arange(split.test.shape[1])
+        scores = Scorer(model, network).columns(tails, heads)
+        return roc_auc_score(split.test.columns(tails, heads).flat, (scores - scores.mean(0)).flat)
+
+    assert auc(attribute) > auc() + 0.1
 
 
 @pytest.mark.parametrize("landmarks", [1, 8, 1000])
-def test_a_head_is_never_its_own_neighbour(landmarks, monkeypatch):
+def test_a_node_is_never_counted_as_similar_to_itself(landmarks, monkeypatch):
     monkeypatch.setattr(limits, "_LANDMARKS", landmarks)
-    network = network_of(12, 0.4)
-    scorer = Scorer(fit(models.recipe("mirlink:epochs=1,steps=2"), network, 0).model, network)
-    neighbours = scorer.state.likeness.landmarks[scorer.state.around.places].numpy()
-    assert neighbours.shape == (12, min(landmarks, 12) - 1)
-    assert (neighbours != np.arange(12)[:, None]).all()
+    network = whole_network(studied_graph(), MIRNA_DISEASE)
+    scorer = Scorer(models.recipe("mirlink").build(network), network)
+    for propagation in scorer.state.propagations:
+        chosen = similarity.landmarks(network, "mirna" if propagation.of_heads else "disease")
+        assert not propagation.weights[chosen].diagonal().any()
     assert np.isfinite(scorer.columns(np.arange(12))).all()
 
 
-def test_namesakes_share_a_number_and_a_prefix():
+def test_mirnas_of_one_number_share_its_prefix_too():
     network = network_of(5, 0.5)
     terms = ["hsa-mir-29a", "hsa-mir-29", "hsa-mir-296", "hsa-let-7a", "hsa-mir-7"]
     network.nodes["mirna"] = pd.DataFrame({"term": terms}, network.nodes["mirna"].index)
     expected = np.eye(5)
     expected[0, 1] = expected[1, 0] = 1
-    np.testing.assert_array_equal(similarity.namesake(network, "mirna"), expected)
+    np.testing.assert_array_equal(similarity.same_number(network, "mirna"), expected)

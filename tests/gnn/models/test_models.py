@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from safetensors.torch import load, save
 
 from mirlink.core.errors import InputError
-from mirlink.core.graph import Benchmark
+from mirlink.core.graph import Benchmark, Graph
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.gnn import models
 from mirlink.gnn.eval import metrics, protocols
@@ -20,7 +21,7 @@ from mirlink.gnn.train.loop import fit
 from mirlink.loaders.datasets import example
 from mirlink.loaders.vocabularies.attributes import annotate
 
-from support.graphs import random_graph, whole_network
+from support.graphs import random_graph, studied_graph, whole_network
 
 CPU = torch.device("cpu")
 BRIEFLY = ":epochs=1,steps=2"
@@ -47,52 +48,77 @@ def trained(name, split):
     return Scorer(fit(models.recipe(name + BRIEFLY), network, 0).model, network)
 
 
-def with_test_pairs(benchmark, split, tails):
-    """The same graph, but for its test links, which now go to other tails."""
-    graph, edges = benchmark.graph, benchmark.graph.edges[MIRNA_DISEASE]
-    seen = split.train + split.validation
-    heads, tails = np.r_[seen.heads, split.test.heads], np.r_[seen.tails, tails]
-    pairs = {"head": graph.nodes["mirna"].index[heads], "tail": graph.nodes["disease"].index[tails]}
-    edges = edges.assign(**pairs).drop_duplicates(["head", "tail"])
-    graph = replace(graph, edges={**graph.edges, MIRNA_DISEASE: edges})
-    test = replace(split.test, tails=tails[len(seen) :])
-    test = test[~seen.contains(test.heads, test.tails)]
-    return replace(split, graph=graph, test=test, known=seen + test)
+@pytest.fixture(scope="module")
+def futures():
+    """Temporal splits of two graphs that differ in everything from the cut on, and only in that."""
+    graph = studied_graph()
+    split = protocols.temporal(Benchmark(graph, MIRNA_DISEASE), 0)
+    first = graph.edges[MIRNA_DISEASE]["pmids"].str[0]
+    cut, edges = first.dropna().sort_values().iloc[round(0.8 * first.count())], {}
+    for relation, table in graph.edges.items():
+        table, [later] = table.copy(), np.nonzero(table["pmids"].str[0] >= cut)
+        # Later edges go to other nodes, a third of them to new ones, and all gain a later paper.
+        pairs = set(zip(table["head"], table["tail"], strict=True))
+        for row, head in zip(later, np.roll(table["head"][later], 7), strict=True):
+            if (pair := (head, table["tail"][row])) not in pairs:
+                table.loc[row, "head"] = head
+                pairs.add(pair)
+        table.loc[later[::6], "head"] = [f"a-new-{relation.head}-{n}" for n in later[::6]]
+        table.loc[later[3::6], "tail"] = [f"a-new-{relation.tail}-{n}" for n in later[3::6]]
+        table["pmids"] = [pmids and [*pmids, 901 + n % 9] for n, pmids in enumerate(table["pmids"])]
+        edges[relation] = table
+    nodes = {}
+    for kind, table in graph.nodes.items():
+        named = {key for e in edges.values() for key in (*e["head"], *e["tail"])}
+        new = sorted(key for key in named if key.startswith(f"a-new-{kind}-"))
+        nodes[kind] = pd.concat([table, table.iloc[[0] * len(new)].set_axis(new)])
+    return split, protocols.temporal(Benchmark(Graph(nodes, edges), MIRNA_DISEASE), 0)
 
 
-@every_variant
-def test_no_score_moves_when_the_held_out_links_change(name, benchmark, split):
-    other = with_test_pairs(benchmark, split, np.roll(split.test.tails, 7))
-    trials = [
-        run_trial(models.recipe(name + BRIEFLY), s, MIRNA_DISEASE, 0, CPU) for s in (split, other)
-    ]
+def scores_in_both(name, futures, leak=False):
+    recipe = models.recipe(name + BRIEFLY)
+    trials = [run_trial(recipe, split, MIRNA_DISEASE, 0, CPU, leak) for split in futures]
     assert trials[0].metrics != trials[1].metrics
-    np.testing.assert_array_equal(*(all_scores(trial.scorer) for trial in trials))
+    return [all_scores(trial.scorer) for trial in trials]
 
 
+@pytest.mark.slow
+@every_variant
+def test_no_score_moves_when_later_edges_papers_and_nodes_change(name, futures):
+    np.testing.assert_array_equal(*scores_in_both(name, futures))
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gonnmda", "mignn2cds"])
-def test_leaking_on_purpose_does_move_the_scores(name, benchmark, split):
-    other = with_test_pairs(benchmark, split, np.roll(split.test.tails, 7))
-    trials = [
-        run_trial(models.recipe(name + BRIEFLY), s, MIRNA_DISEASE, 0, CPU, leak=True)
-        for s in (split, other)
-    ]
-    assert not np.allclose(*(all_scores(trial.scorer) for trial in trials))
+def test_leaking_on_purpose_does_move_the_scores(name, futures):
+    assert not np.allclose(*scores_in_both(name, futures, leak=True))
 
 
+@pytest.mark.slow
+@every_model
+def test_no_score_moves_when_the_links_of_a_random_test_change(name, split):
+    """The split's graph still holds the test links, which no model may read from it."""
+    edges = split.graph.edges[MIRNA_DISEASE]
+    graph = replace(split.graph, edges={**split.graph.edges, MIRNA_DISEASE: edges[::2]})
+    test = replace(split.test, tails=split.test.tails.roll(7))
+    test = test[~split.seen.contains(test.heads.numpy(), test.tails.numpy())]
+    other = replace(split, graph=graph, test=test, known=split.seen + test)
+    np.testing.assert_array_equal(*scores_in_both(name, (split, other)))
+
+
+@pytest.mark.slow
 @every_variant
 def test_a_pair_scores_alike_alone_in_its_column_and_after_reloading(name, split):
     scorer = trained(name, split)
-    scores, test = all_scores(scorer), split.test
+    scores, pairs = all_scores(scorer), (split.test.heads.numpy(), split.test.tails.numpy())
     assert np.isfinite(scores).all()
-    np.testing.assert_allclose(
-        scorer.pairs(test.heads, test.tails), scores[test.heads, test.tails], atol=1e-3
-    )
+    np.testing.assert_allclose(scorer.pairs(*pairs), scores[pairs], atol=1e-3)
     fresh = models.recipe(name).build(scorer.network)
     fresh.load_state_dict(load(save(scorer.model.state_dict())))
     np.testing.assert_array_equal(all_scores(Scorer(fresh, scorer.network)), scores)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [n for n in models.MODELS if n != "popularity"])
 def test_it_finds_planted_structure_that_popularity_misses(name, split):
     def auc(model):
@@ -125,13 +151,16 @@ def test_it_runs_on_links_within_one_type(name):
     assert np.isfinite(trial.pairs["score"]).all()
 
 
+@pytest.mark.slow
 def test_training_stops_early_and_keeps_the_best_weights(split):
     network = Network.of(split.graph, MIRNA_DISEASE, split.train, CPU)
     result = fit(models.recipe("rgcn:epochs=200,patience=2"), network, 0, split.validation)
     assert len(result.history) == result.best_epoch + 2 < 200
     with torch.no_grad():
-        merit = result.model.merit(network, result.model.encode(network), split.validation)
-    assert merit == max(epoch.validation for epoch in result.history)
+        score = result.model.validation_score(
+            network, result.model.encode(network), split.validation
+        )
+    assert score == max(epoch.validation for epoch in result.history)
 
 
 @pytest.mark.parametrize(
@@ -150,6 +179,17 @@ def test_a_wrong_model_or_option_is_refused(text):
         models.recipe(text)
 
 
+@pytest.mark.parametrize(
+    "text", ["mirlink-paths", "mirlink:paths=true,seeds=2", "mirlink:channels=3"]
+)
+def test_options_of_an_earlier_release_are_ignored_with_a_note(text):
+    recipe = models.recorded(text, {"paths": False, "seeds": 4, "channels": 6, "width": 8})
+    assert recipe.config == replace(models.recipe("mirlink").config, width=8)
+    assert "no longer has the option" in recipe.notes[0]
+    assert not models.recipe("mirlink-encoder:width=8").notes
+
+
+@pytest.mark.slow
 def test_the_model_in_the_developers_guide_learns(split):
     guide, names = (Path(__file__).parents[3] / "docs" / "development.md").read_text(), {}
     exec(guide.split("```python")[1].split("```")[0], names)
@@ -161,8 +201,8 @@ def test_the_model_in_the_developers_guide_learns(split):
 def test_recovery_by_lift_is_that_of_the_list_sorted_by_lift(split, monkeypatch):
     monkeypatch.setattr(metrics, "TOP", 5)
     trial = run_trial(models.recipe("rgcn:epochs=3"), split, MIRNA_DISEASE, 0, CPU)
-    lifts = all_scores(trial.scorer) - np.log(split.seen.head_degrees + 1)[:, None]
-    lifts[split.seen.matrix.toarray() > 0] = -np.inf
+    lifts = all_scores(trial.scorer) - np.log(split.seen.head_degrees.numpy() + 1)[:, None]
+    lifts[split.seen.matrix.dense().numpy() > 0] = -np.inf
     tops = np.argsort(-lifts, axis=0)[:5]
     listed = [row.head in tops[:, row.tail] for row in trial.standings.itertuples()]
     assert trial.standings["specific"].tolist() == listed != (trial.standings["above"] < 5).tolist()

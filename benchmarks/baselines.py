@@ -46,11 +46,14 @@ def _rotate(network: Network, split: Split) -> None:
 
     task, offsets = network.task, network.offsets
     edges = {
-        relation: held.links for relation, held in ({task: network.visible} | network.edges).items()
+        relation: held.to(torch.device("cpu"))
+        for relation, held in ({task: network.visible} | network.edges).items()
     }
     triples = np.concatenate(
         [
-            np.c_[offsets[r.head] + e.heads, np.full(len(e), number), offsets[r.tail] + e.tails]
+            np.c_[
+                offsets[r.head] + e.heads, torch.full((len(e),), number), offsets[r.tail] + e.tails
+            ]
             for number, (r, e) in enumerate(edges.items())
         ]
     )
@@ -66,15 +69,15 @@ def _rotate(network: Network, split: Split) -> None:
 
     def mrr(held_out: Links, known: Links) -> float:
         standings = []
-        for tail in np.unique(held_out.tails)[:, None]:
+        for tail in held_out.tails.unique().numpy()[:, None]:
             heads = offsets[task.head] + np.arange(known.shape[0])
             asked = np.c_[
                 heads, np.zeros_like(heads), np.full_like(heads, offsets[task.tail] + tail)
             ]
             with torch.no_grad():
-                scores = model.predict_hrt(network.tensor(asked))[:, 0].cpu().numpy()
-            masks = (links.columns(tail)[:, 0] for links in (held_out, known))
-            standings.append(metrics.standings(scores, *masks))
+                scores = model.predict_hrt(network.tensor(asked)).cpu().numpy()
+            masks = (links.columns(tail) for links in (held_out, known))
+            standings.append(metrics.standings(scores, *masks, tail))
         return float((1 / pd.concat(standings)["rank"]).mean())
 
     seconds, checks = 0.0, []

@@ -18,7 +18,7 @@ _RECENT_SHARES = (0.1, 0.3)
 
 
 @dataclass(frozen=True)
-class Evidence:
+class LinkStatistics:
     network: Network
 
     @cached_property
@@ -42,16 +42,14 @@ class Evidence:
         return pick(left, of_head).float(), pick(right, of_tail).float()
 
     @cached_property
-    def credit(self) -> Sparse:
-        """[links, papers]: each paper is worth 1, which the links that it reports share."""
+    def credit(self) -> Tensor:
+        """[links]: each paper is worth 1, which the links that it reports share.
+
+        So a study of one miRNA counts for more than a place in a screen. An undated link has 1.
+        """
         cited = self.network.visible.citations
         _, paper, sizes = torch.unique(cited.columns, return_inverse=True, return_counts=True)
-        return Sparse(cited.starts, paper, 1 / pick(sizes, paper), len(sizes))
-
-    @cached_property
-    def attention(self) -> Tensor:
-        """[links]: a study of one miRNA counts for more than a place in a screen of fifty."""
-        return self.credit.sums().masked_fill_(self.credit.lengths == 0, 1)
+        return cited.holding(1 / pick(sizes, paper)).sums().masked_fill_(cited.lengths == 0, 1)
 
     @cached_property
     def recent(self) -> list[Tensor | float]:
@@ -61,46 +59,41 @@ class Evidence:
         return [cited.kthvalue(place).values if len(cited) else torch.inf for place in places]
 
     @cached_property
-    def focus(self) -> Sparse:
-        """[heads, tails]: each link's attention, on a log scale."""
-        return self.network.visible.weighted(self.attention.log1p())
+    def log_credit(self) -> Sparse:
+        """[heads, tails]: each link's credit, on a log scale."""
+        return self.network.visible.weighted(self.credit.log1p())
 
     @cached_property
-    def focus_totals(self) -> tuple[Tensor, Tensor]:
-        """For heads and for tails."""
-        return self.focus.sums(), self.focus.T.sums()
+    def credit_totals(self) -> tuple[Tensor, Tensor]:
+        """The sum of `log_credit` for each head, and for each tail."""
+        return self.log_credit.sums(), self.log_credit.T.sums()
 
 
 @dataclass(frozen=True)
 class Block:
     """Dense tables of [these tails, these heads]."""
 
-    evidence: Evidence
+    statistics: LinkStatistics
     heads: Tensor
     tails: Tensor
 
     @cached_property
     def linked(self) -> Tensor:
-        return self.evidence.network.visible.matrix.T.take(self.tails).dense(self.heads)
+        return self.statistics.network.visible.matrix.T.take(self.tails).dense(self.heads)
 
     @cached_property
-    def focus(self) -> Tensor:
-        return self.evidence.focus.T.take(self.tails).dense(self.heads)
+    def log_credit(self) -> Tensor:
+        return self.statistics.log_credit.T.take(self.tails).dense(self.heads)
 
     @cached_property
     def expected(self) -> Tensor:
         """The chance of a link, from the two degrees alone."""
-        of_heads, of_tails = self.evidence.odds
+        of_heads, of_tails = self.statistics.odds
         odds = of_tails[self.tails, None] * of_heads[self.heads]
         return odds / (1 + odds)
 
     @cached_property
-    def surprise(self) -> Tensor:
+    def residual(self) -> Tensor:
         """Pearson's residual: large for a link between obscure nodes, negative for a gap."""
         variance = self.expected * (1 - self.expected) + _LEAST_VARIANCE
         return (self.linked - self.expected) * variance.rsqrt()
-
-
-def compress(values: Tensor) -> Tensor:
-    """Linear near 0 and a square root far from it: much like asinh, at a tenth of the cost."""
-    return values * (1 + values.abs()).rsqrt()

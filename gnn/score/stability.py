@@ -1,0 +1,66 @@
+"""How far a rank depends on single papers: the model ranks again with half of them removed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from mirlink.core.schema import TOP_FOR_TAIL
+from mirlink.gnn.graph.links import Links, Mask
+from mirlink.gnn.graph.pyg import Indices
+from mirlink.gnn.models.mirlink import Mirlink
+from mirlink.gnn.models.scorer import Scorer, Scores
+
+_HALVINGS = 4
+_LEAST_FALL = 5
+"""A pair holds its rank unless it falls by more than half of that rank, and by more than this."""
+
+
+def half_scorers(scorer: Scorer) -> list[Scorer]:
+    """The model with each half of the papers in view. Only the default model is fast enough."""
+    if not isinstance(scorer.model, Mirlink):
+        return []
+    network = scorer.network
+    found = halves(network.links, np.random.default_rng(0))
+    return [Scorer(scorer.model, network.with_links({network.task: half})) for half in found]
+
+
+def stability(
+    scorers: list[Scorer], logits: Scores, known: Mask, heads: Indices, tails: Indices
+) -> Scores:
+    """[heads, tails], as are the logits: the share of the `half_scorers` in which a rank holds.
+
+    Only each tail's top candidates have one. The others, which would take too long, have NaN.
+    """
+    shares, ranks = np.full(logits.shape, np.nan, np.float32), _ranks(logits, known)
+    [leading] = np.nonzero(((ranks <= 2 * TOP_FOR_TAIL) & ~known).any(axis=1))
+    if scorers and len(leading):
+        again = (_ranks(half.order(tails, heads[leading]), known[leading]) for half in scorers)
+        worst = ranks[leading] + np.maximum(ranks[leading] / 2, _LEAST_FALL)
+        shares[leading] = np.mean([other <= worst for other in again], axis=0)
+    return np.where(ranks <= TOP_FOR_TAIL, shares, np.nan)
+
+
+def halves(links: Links, random: np.random.Generator) -> Iterator[Links]:
+    """Split the papers in two, several times, and yield the links that each half reports.
+
+    A link with no paper counts as having one of its own.
+    """
+    papers, paper = links.citations.columns.unique(return_inverse=True)
+    for _ in range(_HALVINGS):
+        of_paper, of_link = (
+            torch.tensor(random.random(n) < 0.5) for n in (len(papers), len(links))
+        )
+        for side in (True, False):
+            cited = links.citations.where(of_paper[paper] == side)
+            kept = torch.where(links.first_pmids > 0, cited.lengths > 0, of_link == side)
+            yield replace(links, citations=cited)[kept]
+
+
+def _ranks(logits: Scores, known: Mask) -> Indices:
+    """[heads, tails]: each head's place in its tail's list, where the known ones come last."""
+    order = np.argsort(np.where(known, np.inf, -logits), axis=0, kind="stable")
+    ranks = np.empty_like(order)
+    np.put_along_axis(ranks, order, np.arange(1, len(order) + 1)[:, None], axis=0)
+    return ranks
