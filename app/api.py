@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
+from mirlink import studying
 from mirlink.core.graph import Identity
 from mirlink.core.results import Result
 from mirlink.core.schema import node_type, task_named
@@ -75,6 +76,25 @@ class KnowledgeBase:
         return _rows(
             predictions.predict(self.workspace, found.type, found.reference, top, specific)
         )
+
+    def shortlist(
+        self,
+        disease: str,
+        top: int = 20,
+        mirna: Sequence[str] = (),
+        tissue: str | None = None,
+        cohort: str | None = None,
+        unfiltered: bool = False,
+    ) -> pd.DataFrame:
+        """A disease's candidates for the bench, with a row for each strand to order.
+
+        `mirna` names the miRNAs to describe in place of the `top` candidates, known ones too.
+        `tissue` and `cohort` replace the disease's own. `unfiltered` keeps what is known for a
+        subtype or barely expressed. Among the columns are `mature`, `sequence`, `score`, `novelty`,
+        `direction`, `suggestion`, `tissue_level`, `tumour_log2fc` and `targets`.
+        """
+        options = studying.ShortlistOptions(top, _listed(mirna), tissue, cohort, unfiltered)
+        return _rows(studying.shortlist(self.workspace, disease, options))
 
     def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
         return _rows(predictions.predict_all(self.workspace, task_named(task), top))

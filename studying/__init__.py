@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from mirlink.studying.bench.shortlisting import ShortlistOptions, shortlist
     from mirlink.studying.differential_expression import ExpressionOptions, expression
     from mirlink.studying.enrichment import EnrichOptions, enrich
     from mirlink.studying.hidden_disease import recovery
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from mirlink.studying.validation import ValidateOptions, validate
 
 _MODULES = {
+    "bench.shortlisting": ("shortlist", "ShortlistOptions"),
     "differential_expression": ("expression", "ExpressionOptions"),
     "enrichment": ("enrich", "EnrichOptions"),
     "hidden_disease": ("recovery",),
@@ -25,12 +27,14 @@ _MODULES = {
 __all__ = [
     "EnrichOptions",
     "ExpressionOptions",
+    "ShortlistOptions",
     "Study",
     "SurvivalOptions",
     "ValidateOptions",
     "enrich",
     "expression",
     "recovery",
+    "shortlist",
     "survival",
     "validate",
 ]

@@ -68,11 +68,17 @@ class Cohort:
     """
 
 
-def cohort(data: DataFiles, code: str) -> Cohort:
-    """Read one of the `COHORTS`. A barcode that was sequenced twice keeps its deeper run."""
-    code = code.strip().upper().removeprefix("TCGA-")
+def code_of(typed: str) -> str:
+    """Return the code of the cohort that is written `BRCA`, `brca` or `TCGA-BRCA`."""
+    code = typed.strip().upper().removeprefix("TCGA-")
     if code not in COHORTS:
         raise InputError(f"There is no cohort {code!r}. Choose from: {', '.join(COHORTS)}.")
+    return code
+
+
+def cohort(data: DataFiles, code: str) -> Cohort:
+    """Read one of the `COHORTS`. A barcode that was sequenced twice keeps its deeper run."""
+    code = code_of(code)
 
     def build() -> tuple[pd.DataFrame, pd.DataFrame]:
         log.info("Reading TCGA-%s, which is done only once", code)
