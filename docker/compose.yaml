@@ -3,11 +3,7 @@ name: mirlink
 
 x-mirlink: &mirlink
   image: mirlink
-  pull_policy: build
-  build:
-    context: ..
-    dockerfile: docker/Dockerfile
-    args: [PIP_EXTRA_INDEX_URL]
+  pull_policy: never
   init: true
   restart: unless-stopped
   cap_drop: [ALL]
@@ -16,7 +12,7 @@ x-mirlink: &mirlink
     neo4j: { condition: service_healthy }
   environment: &environment
     NEO4J_URI: bolt://neo4j:7687
-    NEO4J_PASSWORD: ${MIRLINK_NEO4J_PASSWORD:?Choose a password for Neo4j, of 8 characters or more}
+    NEO4J_PASSWORD: ${MIRLINK_NEO4J_PASSWORD:?Choose a password for Neo4j, of 8 characters or more and with no slash}
   volumes:
     - workspace:/workspace
     - cache:/cache
@@ -36,7 +32,7 @@ services:
     image: neo4j:5.26-community
     restart: unless-stopped
     environment:
-      NEO4J_AUTH: neo4j/${MIRLINK_NEO4J_PASSWORD:?Choose a password for Neo4j, of 8 characters or more}
+      NEO4J_AUTH: neo4j/${MIRLINK_NEO4J_PASSWORD:?Choose a password for Neo4j, of 8 characters or more and with no slash}
       NEO4J_server_memory_heap_max__size: 3g
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
@@ -50,6 +46,12 @@ services:
 
   dashboard:
     <<: *mirlink
+    # Only this service builds the image: two that build one tag can fail with "already exists".
+    pull_policy: build
+    build:
+      context: ..
+      dockerfile: docker/Dockerfile
+      args: [PIP_EXTRA_INDEX_URL]
     command: [serve, --host, 0.0.0.0, --port, "8050"]
     environment:
       <<: *environment

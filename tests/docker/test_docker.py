@@ -30,6 +30,12 @@ def test_ports_are_on_loopback_and_no_password_has_a_default():
     assert re.findall(r"(?m)^USER (.+)", (DOCKER / "Dockerfile").read_text()) == ["1000"]
 
 
+def test_one_service_builds_the_image_that_the_others_use():
+    ours = [service for service in SERVICES.values() if service["image"] == "mirlink"]
+    policies = sorted((service["pull_policy"], "build" in service) for service in ours)
+    assert policies == [("build", True), ("never", False), ("never", False)]
+
+
 def test_the_build_gets_every_file_that_it_needs():
     let_in = set(re.findall(r"(?m)^!(.+)", (DOCKER / "Dockerfile.dockerignore").read_text()))
     project = tomllib.loads((DOCKER.parent / "pyproject.toml").read_text())
