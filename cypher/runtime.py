@@ -53,7 +53,7 @@ def java(cache: Path) -> Path:
             shutil.rmtree(prefix, ignore_errors=True)
             asyncio.run(_install_openjdk(prefix, cache / "conda"))
             complete.touch()
-    return prefix / "lib" / "jvm" / "bin" / "java"
+    return prefix / ("Library" if os.name == "nt" else "") / "lib" / "jvm" / "bin" / "java"
 
 
 def _lock(target: Path) -> FileLock:
