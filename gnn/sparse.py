@@ -94,10 +94,6 @@ class Sparse:
         """The sum of each row."""
         return totals(self.rows, self.shape[0], self.values)
 
-    def squared_norms(self) -> Tensor:
-        """The sum of the squares in each row."""
-        return self.holding(self.values.square()).sums()
-
     def where(self, mask: Tensor) -> Self:
         """The matrix with only the entries for which the mask is true."""
         kept = positions(mask)

@@ -41,7 +41,7 @@ def partners(network: Network, hop: Hop) -> Tensor:
     matrix, chosen = network.matrix(hop), similarity.landmarks(network, hop.start)
     holders = matrix.take(chosen).column_lengths
     vectors = matrix.scaled(columns=(len(chosen) / (1 + holders)).log1p())
-    lengths = vectors.squared_norms().sqrt() + 3
+    lengths = vectors.holding(vectors.values.square()).sums().sqrt() + 3
     return overlaps(vectors.scaled(1 / lengths), chosen)
 
 

@@ -129,11 +129,6 @@ def weighted_counts(network: Network, metapath: Metapath, ends: Tensor) -> Spars
     return first.times_plus(onward, last.holding(-returns * last.values))
 
 
-def strength(counts: Sparse) -> Sparse:
-    """`dwpc.strength`, on the device."""
-    return counts.holding((counts.values * dwpc.SCALE).log1p())
-
-
 def _damped(network: Network, hop: Hop) -> Sparse:
     def compute() -> Sparse:
         matrix = network.matrix(hop)

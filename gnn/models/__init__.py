@@ -60,14 +60,10 @@ def recipe(text: str) -> Recipe:
         for suffix, preset in {"": {}, **retired, **model.variants}.items():
             if name + suffix == chosen:
                 given = dict(preset) | dict(_option(model, o) for o in options.split(",") if o)
-                config = replace(
-                    model.defaults, **{k: given[k] for k in given.keys() - model.retired}
-                )
-                notes = (
-                    f"{name} no longer has the option `{key}`, so it has no effect."
-                    for key in sorted(given.keys() & model.retired)
-                )
-                return Recipe(text.strip().lower(), model, config, tuple(notes))
+                ignored = sorted(given.keys() & model.retired)
+                notes = tuple(f"The option `{key}` is gone, and has no effect." for key in ignored)
+                config = replace(model.defaults, **{k: given[k] for k in given.keys() - ignored})
+                return Recipe(text.strip().lower(), model, config, notes)
     raise InputError(f"There is no model {chosen!r}. Choose from: {', '.join(names())}.")
 
 

@@ -5,6 +5,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from mirlink.core import dwpc
 from mirlink.gnn.graph import walks
 from mirlink.gnn.graph.links import Links
 from mirlink.gnn.graph.network import Network
@@ -48,8 +49,8 @@ class PathCounts(GridModel[Config, None]):
 
     def grid(self, network: Network, state: None, heads: Tensor, tails: Tensor) -> Tensor:
         counts = (walks.weighted_counts(network, path, tails) for path in self.paths)
-        strengths = torch.stack([walks.strength(table.take(heads)).dense() for table in counts])
-        paths = torch.einsum("m,mht->ht", self.weights, strengths)
+        dwpcs = torch.stack([table.take(heads).dense() for table in counts])
+        paths = torch.einsum("m,mht->ht", self.weights, (dwpc.SCALE * dwpcs).log1p())
         links, (of_head, of_tail) = network.visible, self.of_degrees.weight[0]
         head_part = of_head * pick(links.head_degrees, heads).log1p()[:, None]
         tail_part = of_tail * pick(links.tail_degrees, tails).log1p()

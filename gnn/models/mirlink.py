@@ -7,17 +7,19 @@ that it has never seen linked.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import silu, softplus
 
 from mirlink.core.schema import BIOLOGICAL
 from mirlink.gnn.graph.links import Links, Mask
 from mirlink.gnn.graph.network import Network
-from mirlink.gnn.models import metapath_encoder, pair_features, sampled_softmax
+from mirlink.gnn.graph.pyg import Indices
+from mirlink.gnn.models import metapath_encoder, pair_features
 from mirlink.gnn.models.base import Config, GridModel, Inside, Step
 from mirlink.gnn.models.couplemda import Branch, CoupleConfig
 from mirlink.gnn.models.layers import NodeInputs
@@ -33,6 +35,7 @@ _LEAST_TARGETS = 500
 _COLD_DEGREE = 150
 """Only a tail with fewer links is ever hidden whole, and its links then count for less."""
 _COLD_WEIGHT = 0.3
+_SAMPLED_HEADS, _SAMPLED_TAILS = 300, 256
 _ENCODER_WIDTH = 8
 _IMPOSSIBLE = -1e4
 
@@ -67,6 +70,46 @@ class Encoding:
     """For heads and for tails, [nodes, features]."""
     vectors: list[Tensor]
     """For heads and for tails, [nodes, width] from the metapath encoder, if there is one."""
+
+
+class Batch(NamedTuple):
+    """The pairs that a loss is taken over."""
+
+    heads: Tensor
+    tails: Tensor
+    positives: Tensor
+    """[heads, tails]: true for the links to find."""
+    negatives: Tensor
+    """[heads, tails]: how many unlinked heads each pair stands for."""
+
+    @classmethod
+    def of(
+        cls,
+        network: Network,
+        visible: Links,
+        hidden: Links,
+        tails: Indices,
+        weights: NDArray[np.float64],
+    ) -> "Batch":
+        """These tails, with their hidden links and with the heads that have a weight."""
+        positives = hidden.columns(tails)
+        [heads] = np.nonzero(weights + positives.any(axis=1))
+        unlinked = ~positives[heads] & ~visible.columns(tails, heads)
+        return cls(
+            *map(network.tensor, (heads, tails, positives[heads], unlinked * weights[heads, None]))
+        )
+
+    @classmethod
+    def draw(
+        cls, network: Network, visible: Links, hidden: Links, random: np.random.Generator
+    ) -> "Batch":
+        """Sample tails, and heads by their degree. Inverse weights leave every sum unbiased."""
+        tails = np.sort(random.permutation(hidden.tails.unique().numpy())[:_SAMPLED_TAILS])
+        degrees = visible.head_degrees.numpy() + 2
+        chance = np.minimum(_SAMPLED_HEADS * degrees / degrees.sum(), 1)
+        return cls.of(
+            network, visible, hidden, tails, (random.random(len(chance)) < chance) / chance
+        )
 
 
 class MetapathEncoder(nn.Module):
@@ -137,10 +180,8 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
 
     def grid(self, network: Network, state: Encoding, heads: Tensor, tails: Tensor) -> Tensor:
         """[heads, tails] logits, shifted so that a tail's unlinked heads have a mean odds of 1."""
-        degrees, ranked = (
-            network.visible.head_degrees + 1,
-            network.tensor(network.links.ranked_heads),
-        )
+        degrees = network.visible.head_degrees + 1
+        ranked = network.tensor(network.links.ranked_heads)
         scored = torch.cat([heads, ranked]).unique()
         logits = self.order(network, state, scored, tails)
         linked = Block(state.statistics, scored, tails).linked.T > 0
@@ -157,7 +198,7 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
             self._features(state, heads, tails).split(step), tail_parts.split(step), strict=True
         )
         hidden = (self._hidden(features, head_part + part[:, None]) for features, part in blocks)
-        return (torch.cat([x @ self.out for x in hidden]) + self.popularity * head[:, 0]).T
+        return (torch.cat([x @ self.out for x in hidden]).float() + self.popularity * head[:, 0]).T
 
     def inspect(self, network: Network, state: Encoding, heads: Tensor, tails: Tensor) -> Inside:
         (some_heads, row), (some_tails, column) = (
@@ -184,43 +225,33 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
                 used, later = first <= until, first >= before
                 hidden = later | (hidden & (first == 0) & ((used & later).sum() < _LEAST_TARGETS))
             hidden |= (small & (random.random(len(small)) < config.cold_share))[tails]
-            batch = sampled_softmax.draw(
-                network, links[used & ~hidden], links[used & hidden], random
-            )
+            batch = Batch.draw(network, links[used & ~hidden], links[used & hidden], random)
             yield Step(network.tensor(used & ~hidden), partial(self.softmax_loss, batch), before)
 
-    def softmax_loss(
-        self, batch: sampled_softmax.Batch, network: Network, state: Encoding
-    ) -> Tensor:
-        """The loss of a softmax over each tail's heads, of which only a sample is scored.
+    def softmax_loss(self, batch: Batch, network: Network, state: Encoding) -> Tensor:
+        """The mean loss of the hidden links, each against a sample of its tail's unlinked heads.
 
         A head with no edge in view takes no part. It is in the graph only because of a hidden or
         later edge, and the model would learn to bet on such heads.
         """
-        heads, tails, own_tails = batch.heads, batch.tails, batch.positive_tails
-        columns = network.places(len(tails)).repeat_interleave(batch.negatives.shape[1])
-        of_heads = torch.cat([batch.positive_heads, batch.negatives.flatten()])
-        logits = self._logits(state, heads, tails, of_heads, torch.cat([own_tails, columns]))
-        positive, negative = logits[: len(own_tails)], logits[len(own_tails) :]
-        exists = network.has_edge(network.task.head)[heads]
-        log_weights = (batch.weights * exists[batch.negatives]).log().clamp(min=_IMPOSSIBLE)
-        against = (negative.view_as(log_weights) + log_weights).logsumexp(dim=1)
-        weights = torch.where(network.visible.tail_degrees[tails[own_tails]] > 0, 1, _COLD_WEIGHT)
-        losses = softplus(pick(against, own_tails) - positive)
-        return (losses * weights * exists[batch.positive_heads]).mean()
+        with self.training_precision(network.device):
+            logits = self.order(network, state, batch.heads, batch.tails)
+        exists = network.has_edge(network.task.head)[batch.heads, None]
+        losses = _losses(logits, batch.positives * exists, batch.negatives * exists)
+        weights = torch.where(network.visible.tail_degrees[batch.tails] > 0, 1, _COLD_WEIGHT)
+        return losses @ weights / batch.positives.sum().clamp(min=1)
 
     def validation_score(self, network: Network, state: Encoding, validation: Links) -> float:
-        """Minus the loss, over all heads: a link does not compete with its tail's other links."""
+        """Minus the mean loss of the validation links, each against all unlinked heads."""
         tails, ranked = validation.tails.unique().numpy(), network.links.ranked_heads
         if len(ranked) < network.links.shape[0]:
-            tails = tails[:: max(len(tails) // sampled_softmax.SAMPLED_TAILS, 1)]
-        heads = np.union1d(ranked, validation.heads.numpy())
-        logits = self.order(network, state, network.tensor(heads), network.tensor(tails))
-        asked = validation.columns(tails, heads)
-        taken = asked | network.links.columns(tails, heads) | ~np.isin(heads, ranked)[:, None]
-        against = logits.masked_fill(network.tensor(taken), _IMPOSSIBLE).logsumexp(dim=0)
-        row, column = map(network.tensor, np.nonzero(asked))
-        return -float(softplus(against[column] - logits[row, column]).mean())
+            tails = tails[:: max(len(tails) // _SAMPLED_TAILS, 1)]
+        weights = np.isin(np.arange(network.links.shape[0]), ranked).astype(float)
+        batch = Batch.of(network, network.links, validation, tails, weights)
+        logits = self.order(network, state, batch.heads, batch.tails)
+        return -float(
+            _losses(logits, batch.positives, batch.negatives).sum() / batch.positives.sum()
+        )
 
     def _in_view(self, network: Network) -> Network:
         if self.config.relations:
@@ -236,18 +267,12 @@ class Mirlink(GridModel[MirlinkConfig, Encoding]):
             features.append(pick(state.vectors[1], tails) @ pick(state.vectors[0], heads).T)
         return torch.stack(features).permute(1, 2, 0)
 
-    def _logits(
-        self, state: Encoding, heads: Tensor, tails: Tensor, of_heads: Tensor, of_tails: Tensor
-    ) -> Tensor:
-        """[pairs] logits, for the pairs at these places among the heads and the tails."""
-        head, tail = pick(state.ends[0], heads), pick(state.ends[1], tails)
-        features = self._features(state, heads, tails).flatten(0, 1).T
-        features = features.index_select(1, of_tails * len(heads) + of_heads).T
-        ends = pick(self.of_head(head), of_heads) + pick(self.of_tail(tail), of_tails)
-        with self.training_precision(ends.device):
-            logits = self._hidden(features, ends) @ self.out
-        return logits.float() + self.popularity * pick(head[:, 0], of_heads)
-
     def _hidden(self, features: Tensor, ends: Tensor) -> Tensor:
         hidden = silu(self.of_pair(features) + ends)
         return hidden + silu(self.deeper(hidden))
+
+
+def _losses(logits: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
+    """[tails]: summed softmax losses. A link does not compete with its tail's other links."""
+    against = (logits + negatives.log().clamp(min=_IMPOSSIBLE)).logsumexp(dim=0)
+    return (softplus(against - logits) * positives).sum(dim=0)

@@ -55,4 +55,4 @@ def tail_prior(links: Links) -> Scores:
     Models learn to tell heads apart for one tail. Adding this makes their logits compare across
     tails.
     """
-    return np.log((links.tail_degrees.numpy() + 1) / links.shape[0]).astype(np.float32)
+    return ((links.tail_degrees + 1) / links.shape[0]).log().numpy()

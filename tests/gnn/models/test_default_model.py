@@ -15,8 +15,8 @@ from mirlink.gnn import models
 from mirlink.gnn.eval import protocols
 from mirlink.gnn.graph import similarity
 from mirlink.gnn.graph.network import Network
-from mirlink.gnn.models import sampled_softmax
 from mirlink.gnn.models.link_statistics import Block, LinkStatistics
+from mirlink.gnn.models.mirlink import Batch
 from mirlink.gnn.models.pair_features import ridge_weights
 from mirlink.gnn.models.scorer import Scorer
 from mirlink.gnn.train.loop import fit
@@ -56,19 +56,19 @@ def test_sampled_negatives_stand_for_all_heads_that_are_not_linked(size):
     tails = links.tails[::3].unique().numpy()[:4]
     hide = (np.arange(len(links)) % 3 == 0) & np.isin(links.tails.numpy(), tails)
     visible, hidden = links[~hide], links[hide]
-    values, sums = torch.as_tensor(random.random(size)), []
+    values, sums = torch.as_tensor(random.random(size)).float(), []
     for _ in range(150):
-        batch = sampled_softmax.draw(network, visible, hidden, random)
-        sums.append((values[batch.heads[batch.negatives]] * batch.weights).sum(dim=1).numpy())
+        batch = Batch.draw(network, visible, hidden, random)
+        sums.append((values[batch.heads] @ batch.negatives).numpy())
     np.testing.assert_allclose(
         np.mean(sums, axis=0), values.numpy() @ ~links.columns(tails), rtol=0.04
     )
-    positives = batch.heads[batch.positive_heads], batch.tails[batch.positive_tails]
-    assert hidden.matrix.at(*positives).tolist() == [1] * len(hidden)
+    rows, columns = batch.positives.nonzero().T
+    assert hidden.matrix.at(batch.heads[rows], batch.tails[columns]).tolist() == [1] * len(hidden)
 
 
 def loss_of(model, network, hidden):
-    batch = sampled_softmax.draw(network, network.links, hidden, np.random.default_rng(0))
+    batch = Batch.draw(network, network.links, hidden, np.random.default_rng(0))
     return model.softmax_loss(batch, network, model.encode(network))
 
 
@@ -81,6 +81,10 @@ def test_the_training_loss_is_the_validation_score_when_every_negative_is_sample
     with torch.no_grad():
         score = model.validation_score(network, model.encode(network), hidden)
         assert -float(loss_of(model, network, hidden)) == pytest.approx(score, abs=1e-4)
+    odds = np.exp(Scorer(model, network).columns(np.arange(30)))
+    against = (odds * ~whole.links.columns(np.arange(30))).sum(axis=0)
+    chances = (odds / (odds + against))[hidden.columns(np.arange(30))]
+    assert np.log(chances).mean() == pytest.approx(score, abs=1e-4)
 
 
 def test_a_step_learns_nothing_from_a_head_that_only_hidden_links_name(monkeypatch):
@@ -88,12 +92,8 @@ def test_a_step_learns_nothing_from_a_head_that_only_hidden_links_name(monkeypat
     hide = (np.arange(len(whole.links)) % 5 == 0) | (whole.links.heads.numpy() == 3)
     network, hidden = whole.showing(whole.tensor(~hide)), whole.links[hide]
     model, bonus = models.recipe("mirlink").build(network), torch.zeros(30, requires_grad=True)
-    logits = model._logits
-
-    def with_bonus(state, heads, tails, of_heads, of_tails):
-        return logits(state, heads, tails, of_heads, of_tails) + bonus[heads[of_heads]]
-
-    monkeypatch.setattr(model, "_logits", with_bonus)
+    order = model.order
+    monkeypatch.setattr(model, "order", lambda *given: order(*given) + bonus[given[2], None])
     loss_of(model, network, hidden).backward()
     assert np.flatnonzero(bonus.grad == 0).tolist() == [3]
 

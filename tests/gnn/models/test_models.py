@@ -185,7 +185,7 @@ def test_a_wrong_model_or_option_is_refused(text):
 def test_options_of_an_earlier_release_are_ignored_with_a_note(text):
     recipe = models.recorded(text, {"paths": False, "seeds": 4, "channels": 6, "width": 8})
     assert recipe.config == replace(models.recipe("mirlink").config, width=8)
-    assert "no longer has the option" in recipe.notes[0]
+    assert "has no effect" in recipe.notes[0]
     assert not models.recipe("mirlink-encoder:width=8").notes
 
 
