@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
-from mirlink.core.names.resolver import Resolver
-from mirlink.core.schema import IS_A
+from mirlink.core.names.resolver import GENE_TYPES, Resolver
+from mirlink.core.schema import IS_A, RELATIONS
 from mirlink.loaders.datasets import releases, transcripts, zou
 from mirlink.loaders.downloads import DataFiles
 from mirlink.loaders.edges import years
@@ -19,6 +20,8 @@ NAME = "human"
 _NOT_FROM_ZOU = ("mirna-disease", "mirna-mrna", "mirna-protein", "mirna-drug")
 """The providers' own files hold these with their papers. What Zou's copies add is mostly wrong:
 targets that miRTarBase refutes, and genes mistaken for an alias, as PSG1 is for SP1."""
+_OF_LNCRNAS = {"mirna-mrna": "lncrna-mirna", "disease-mrna": "lncrna-disease"}
+"""Where a row belongs, with its ends swapped, if its gene is a lncRNA."""
 
 
 def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
@@ -33,7 +36,9 @@ def read(data: DataFiles, resolver: Resolver | None) -> Parsed:
         provided[releases.MIRCANCER], provided[releases.HMDD_3]
     )
     of_zou = transcripts.counted_once(zou.claims(data, NAME, _NOT_FROM_ZOU), resolver)
-    files = [*of_zou, *provided.values()]
+    files = [
+        part for file in (*of_zou, *provided.values()) for part in _by_gene_type(file, resolver)
+    ]
     return identify([*files, _tree(files, resolver)], resolver, years=years.pinned(data))
 
 
@@ -51,14 +56,47 @@ def _with_pmids(mircancer: Claims, hmdd: Claims) -> Claims:
     return replace(mircancer, rows=rows)
 
 
+def _by_gene_type(file: Claims, resolver: Resolver) -> list[Claims]:
+    """Keep each gene to one node type, though miRTarBase lists MALAT1 among its mRNAs.
+
+    A lncRNA under a coding gene's symbol is most often that gene's neighbour, and is skipped.
+    """
+    relation = file.origin.relation
+    if not {relation.head, relation.tail} & {*GENE_TYPES}:
+        return [file]
+
+    @cache
+    def is_mistyped(kind: str, name: str, given_id: str) -> bool:
+        if kind not in GENE_TYPES:
+            return False
+        real = resolver.gene_type(given_id, kind) or resolver.gene_type(name, kind)
+        return real == ("mrna" if kind == "lncrna" else "lncrna")
+
+    kept, moved = [], []
+    for row in file.rows:
+        wrong_tail = is_mistyped(relation.tail, row.tail, row.tail_id)
+        if wrong_tail and relation.name in _OF_LNCRNAS:
+            moved.append(
+                row._replace(head=row.tail, tail=row.head, head_id=row.tail_id, tail_id=row.head_id)
+            )
+        elif wrong_tail or is_mistyped(relation.head, row.head, row.head_id):
+            kept.append(
+                row._replace(skip=row.skip or "a gene of another type than its source says")
+            )
+        else:
+            kept.append(row)
+    parts = [replace(file, rows=kept)]
+    if moved:
+        origin = file.origin._replace(relation=RELATIONS[_OF_LNCRNAS[relation.name]])
+        parts.append(replace(file, origin=origin, rows=moved, notices=[]))
+    return parts
+
+
 def _tree(files: list[Claims], resolver: Resolver) -> Claims:
     """MeSH's whole tree, and the way up to it from each disease that the files name."""
     terms = resolver.vocabulary("disease").terms
     parents = dict(zip(map(str, terms.index), terms["parents"], strict=True))
     written = {name for file in files for name in file.names("disease")}
-    written |= {
-        row.tail_id for file in files if file.origin.relation.tail == "disease" for row in file.rows
-    }
     named = {resolver.resolve("disease", name).node for name in written}
     own = [link for link in own_subtypes() if resolver.resolve("disease", link[0]).node in named]
     named |= {resolver.resolve("disease", parent).node for _, parent in own}

@@ -41,7 +41,7 @@ def _by_columns(
 def _hmdd_with_causality(data: DataFiles, file: str) -> Claims:
     """HMDD v3.2 gives its sentences in one table, and marks its causal rows in another."""
     marks = reader.read(data.path("hmdd/HMDD3_causal_info.csv")).rows
-    causality = {(r.cell(0), r.cell(1), r.cell(2), r.cell(4)): r.cell(5) for r in marks}
+    causality = {tuple(map(row.cell, (0, 1, 2, 4))): row.cell(5) for row in marks}
     table = reader.read(data.path(file))
     # The two headers join as the rows do, and so the new column gets its heading.
     rows = [

@@ -18,12 +18,9 @@ def counted_once(files: list[Claims], resolver: Resolver) -> list[Claims]:
     merged, repeats = _repeated_transcripts(binding, resolver)
 
     def mended(file: Claims, row: Claim) -> Claim:
-        if file.origin.relation.head != "lncrna":
-            return row
-        lncrna = resolver.resolve("lncrna", row.head).node
-        if file is binding and lncrna in repeats:
+        if file is binding and row.head in repeats:
             return row._replace(skip="an unnamed transcript that repeats another lncRNA's miRNAs")
-        return row._replace(head_id=merged[lncrna]) if lncrna in merged else row
+        return row._replace(head_id=merged[row.head]) if row.head in merged else row
 
     return [replace(file, rows=[mended(file, row) for row in file.rows]) for file in files]
 
@@ -36,18 +33,19 @@ def _repeated_transcripts(binding: Claims, resolver: Resolver) -> tuple[dict[str
     """
     partners = defaultdict(set)
     for row in binding.rows:
-        if lncrna := resolver.resolve("lncrna", row.head).node:
-            partners[lncrna].add(row.tail)
-    alike = defaultdict(list)
-    for lncrna in sorted(partners):
-        alike[frozenset(partners[lncrna])].append(lncrna)
+        partners[row.head].add(row.tail)
+    alike: dict[frozenset[str], dict[str, str]] = defaultdict(dict)
+    for transcript in sorted(partners):
+        if lncrna := resolver.resolve("lncrna", transcript).node:
+            alike[frozenset(partners[transcript])][transcript] = lncrna
 
-    merged, repeats = {}, set()
+    merged: dict[str, str] = {}
+    repeats = set()
     for mirnas, lncrnas in alike.items():
-        unnamed = [lncrna for lncrna in lncrnas if lncrna.startswith("NONHSA")]
-        named = [lncrna for lncrna in lncrnas if lncrna not in unnamed]
+        unnamed = [transcript for transcript in lncrnas if lncrnas[transcript].startswith("NONHSA")]
+        named = {lncrnas[transcript] for transcript in lncrnas if transcript not in unnamed}
         if len(named) == 1 and len(mirnas) >= _TELLING_PARTNERS:
-            merged |= dict.fromkeys(unnamed, named[0])
+            merged |= dict.fromkeys(unnamed, named.pop())
         else:
             repeats.update(unnamed if named else unnamed[1:])
     return merged, repeats

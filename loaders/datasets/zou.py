@@ -64,7 +64,7 @@ def unlisted(files: list[Claims], lists: NodeLists) -> list[str]:
     return sorted(
         name
         for kind, listed in lists[SOURCE].items()
-        for name in set[str]().union(*(file.names(kind) for file in files)) - {"", *listed}
+        for name in set[str]().union(*(file.names(kind) for file in files)) - {*listed}
     )
 
 

@@ -45,7 +45,8 @@ class Claims:
     notices: list[str] = field(default_factory=list)
 
     def names(self, kind: str) -> set[str]:
-        """Those of one type, in the rows that count."""
+        """The names and ids of one node type, in the rows that are not skipped."""
         relation, rows = self.origin.relation, [row for row in self.rows if not row.skip]
-        heads = {row.head for row in rows} if relation.head == kind else set()
-        return heads | ({row.tail for row in rows} if relation.tail == kind else set())
+        ends = [(row.head, row.head_id) for row in rows] if relation.head == kind else []
+        ends += [(row.tail, row.tail_id) for row in rows] if relation.tail == kind else []
+        return {name for end in ends for name in end if name}

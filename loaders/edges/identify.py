@@ -11,7 +11,7 @@ import pandas as pd
 from mirlink.core.graph import Identity
 from mirlink.core.names import mirna
 from mirlink.core.names.resolver import GENE_TYPES, Resolver, Status, flaw
-from mirlink.core.names.text import one_line
+from mirlink.core.names.text import fold, one_line
 from mirlink.core.reports import Contribution, Origin, Pair, Report
 from mirlink.core.schema import Relation, spelled
 from mirlink.loaders.edges.claims import Claims
@@ -113,12 +113,12 @@ def _sorted_out(
             continue
         namer.keep(relation.head, head)
         namer.keep(relation.tail, tail)
-        year, arm, *found = row.finding
+        year, arm, said = row.finding.year, row.finding.arm, row.finding[2:]
         if claims.real_arms:
             arm = head.arm or tail.arm or arm
         reports = pairs[head.node, tail.node]
         for pmid, dated in map(paper, row.pmids) if row.pmids else [(None, None)]:
-            reports.add(Report(head.written, tail.written, pmid, year or dated, arm, *found))
+            reports.add(Report(head.written, tail.written, pmid, year or dated, arm, *said))
     return pairs, skipped
 
 
@@ -176,6 +176,8 @@ class _Namer:
             detail = "" if node else " or ".join(found.candidates)
             if kind == "mirna":
                 arm = found.arm or self._written_arm(self._resolver, written, node, mature_names)
+            elif self._is_namesake(self._resolver, kind, name, given_id):
+                node, fault = "", "an unknown Entrez id, beside a name that is only an alias"
         reason = "" if node else f"{spelled(kind)}: {fault}"
         return _End(node, reason, detail, name, one_line(written or given_id), arm)
 
@@ -184,6 +186,15 @@ class _Namer:
         """The arm of the name as written, unless an id beside it has led to another gene."""
         found = resolver.as_mature(written) if mature else resolver.resolve("mirna", written)
         return found.arm if found.node == node else None
+
+    @staticmethod
+    def _is_namesake(resolver: Resolver, kind: str, name: str, given_id: str) -> bool:
+        """Whether the name's gene may be another than the id's: the locus HCC is not HYCC1."""
+        if kind not in GENE_TYPES or not given_id.isdecimal() or resolver.overrides(kind, name):
+            return False
+        found = resolver.resolve(kind, name)
+        is_alias = found.status is Status.RESOLVED and fold(str(found.node)) != fold(name)
+        return is_alias and resolver.resolve(kind, given_id).node != found.node
 
     def _trusted(self, kind: str, name: str, given_id: str) -> str:
         if not self._resolver or flaw(given_id) or self._resolver.overrides(kind, name):

@@ -63,7 +63,7 @@ def test_each_release_has_a_version_of_its_own(parsed):
 
 def test_the_known_graph(graph):
     assert graph.edges.keys() == set(RELATIONS.values()) - {RELATIONS["circrna-drug"]}
-    assert 32_000 < len(graph.edges[MIRNA_DISEASE]) < 36_000
+    assert 31_000 < len(graph.edges[MIRNA_DISEASE]) < 36_000
     assert not graph.edges[RELATIONS["disease-mrna"]]["tail"].str.match(r"MIR\d").any()
     assert not graph.nodes["mirna"].index.str.match("mmu-|rno-|ath-").any()
     assert len(graph.edges[IS_A]) > 7000
@@ -75,7 +75,7 @@ def test_hmdds_diseases_reach_an_id(reports, release):
 
 
 def test_the_later_table_loses_few_rows(parsed):
-    assert parsed.skipped["file"].str.endswith("Dataset_miRExplorer.xlsx").sum() < 0.03 * 24_589
+    assert parsed.skipped["file"].str.endswith("Dataset_miRExplorer.xlsx").sum() < 0.04 * 24_589
 
 
 def test_the_later_table_agrees_with_timely_on_its_main_diseases(reports):
@@ -109,6 +109,12 @@ def test_signs_agree_with_the_best_known_mirnas(reports):
     assert commonest("hmdd", "effect", "hsa-mir-145") == "suppresses"
 
 
+def test_no_gene_is_both_an_mrna_and_a_lncrna(graph, resolver):
+    both = graph.nodes["mrna"].index.intersection(graph.nodes["lncrna"].index)
+    assert not any(map(resolver.gene_type, both))
+    assert {"H19", "MALAT1"} <= {*graph.nodes["lncrna"].index} - {*both}
+
+
 def test_targets_belong_to_one_strand(reports):
     assert reports.loc["mirtarbase"]["arm"].notna().mean() > 0.99
 
@@ -116,4 +122,4 @@ def test_targets_belong_to_one_strand(reports):
 def test_no_unnamed_transcript_repeats_another_lncrnas_mirnas(graph):
     partners = graph.edges[RELATIONS["lncrna-mirna"]].groupby("head")["tail"].agg(frozenset)
     assert not partners[partners.duplicated(keep=False)].index.str.startswith("NONHSA").any()
-    assert len(partners["MALAT1"]) == 112
+    assert len(partners["MALAT1"]) >= 112

@@ -247,6 +247,13 @@ def test_refuted_targets_and_other_species_are_skipped(parse):
     ]
 
 
+def test_a_locus_is_not_taken_for_the_gene_that_has_its_name_as_an_alias(parse):
+    header = "symbolOfGene|geneNcbiID|diseaseName|diseaseUMLSCUI"
+    parsed = parse(header, "HCC|619501|Gout|C1", "HER2||Gout|C1")
+    assert only_report(parsed)[1] == ("D006073", "ERBB2")
+    assert parsed.skipped["tail"].tolist() == ["HCC"]
+
+
 def test_an_impossible_pmid_is_dropped_and_reported(parse):
     parsed = parse("miRNA|DOID|disease|Count|ID", "miR-21|DOID:2841|asthma|2|33000000,330000001")
     assert only_report(parsed)[2].pmid == 33000000
