@@ -198,6 +198,23 @@ def example(folder: Path) -> None:
         click.echo(path)
 
 
+@click.command()
+@click.argument("first")
+@click.argument("second")
+@click.option(
+    "--top", default=20, show_default=True, help="How many candidates count as predicted."
+)
+@click.option("--subtypes", is_flag=True, help="Count the links of each disease's subtypes too.")
+@_output_options
+def compare(
+    first: str, second: str, top: int, subtypes: bool, save: Path | None, style: str
+) -> None:
+    """Show which miRNAs two diseases share, and which set them apart."""
+    from mirlink.studying.disease_comparison import CompareOptions, compare
+
+    _present(compare(workspace(), first, second, CompareOptions(top, subtypes)), save, style)
+
+
 def _present(found: "Study", folder: Path | None, style: str) -> None:
     if folder:
         with disk.drafted(folder) as draft:
@@ -213,4 +230,4 @@ def _present(found: "Study", folder: Path | None, style: str) -> None:
         notify("--save FOLDER keeps the figures, and lists all such names in reported.csv.")
 
 
-COMMANDS = [study]
+COMMANDS = [study, compare]
