@@ -14,6 +14,7 @@ from mirlink.ingest import uploads
 from mirlink.loaders.datasets.outside_databases import SOURCES
 from mirlink.loaders.tables import name_lists
 from mirlink.studying import Study
+from mirlink.studying.disease_comparison import CompareOptions, compare
 from mirlink.studying.enrichment import LINKS
 from mirlink.studying.io.scales import SCALES
 from mirlink.studying.io.tcga import COHORTS
@@ -118,6 +119,11 @@ def _validation(workspace: Workspace, values: Values) -> Study:
 def _enrichment(workspace: Workspace, values: Values) -> Study:
     names, background = values.pop("names"), values.pop("background", None)
     return studying.enrich(workspace, names, background, studying.EnrichOptions(**values))
+
+
+def _comparison(workspace: Workspace, values: Values) -> Study:
+    first, second = values.pop("disease"), values.pop("second")
+    return compare(workspace, first, second, CompareOptions(**values))
 
 
 def _recovery(workspace: Workspace, values: Values) -> Study:
@@ -240,6 +246,19 @@ KINDS = {
             Field("change", choices={"": "up or down", "up": "up", "down": "down"}),
             _SHEET,
             Field("background_sheet"),
+        ),
+    ),
+    "/studies/compare": Kind(
+        "Two diseases",
+        "Which miRNAs two diseases share and which set them apart, beside what their numbers of "
+        "links alone would predict.",
+        _comparison,
+        (("disease", "second"),),
+        (
+            Field("disease", "any of its names"),
+            Field("second", "another disease"),
+            Field("top", "20", _whole),
+            Field("subtypes", read=_flag, choices={"": "leave out", "yes": "count"}),
         ),
     ),
     "/studies/recovery": Kind(

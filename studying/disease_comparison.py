@@ -99,7 +99,7 @@ def _read(transaction: Transaction, diseases: list[Node], merged: bool) -> _Know
     if edges is None:
         raise NotReadyError(f"The graph has no {MIRNA_DISEASE} link. Run `mirlink load human`.")
     below = [{node.id for node in nodes.subtypes(transaction, disease)} for disease in diseases]
-    side_of = {}
+    side_of: dict[str, str] = {}
     for side, disease, own, others in zip(SIDES, diseases, below, below[::-1], strict=True):
         # A subtype of both counts for neither, unless one of the two lies below the other.
         members = (own if disease.id in others else own - others) if merged else set()

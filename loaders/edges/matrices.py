@@ -20,14 +20,9 @@ def melted(
     The rows hold the head, the tail, a direction, PMIDs, and the matrix's other columns.
     With `any_number`, every number but zero marks a link.
     """
-    header = header_above(table, _has_marks, headings.none)
-    if not header or header is table.rows[-1] or _has_marks(header) or kinds[0] == kinds[1]:
+    body = _body(table, kinds, recognise) if kinds[0] != kinds[1] else None
+    if body is None or (header := body.header) is None:
         return None
-    body, corner = Body.below(table, header), header.cell(0)
-    is_name = any(recognise(kind, corner) for kind in kinds) or body.width > len(header.cells)
-    if corner and is_name and not headings.is_only_heading(corner) and not body.mostly(0, _is_mark):
-        # R writes nothing above the rows' names, so the header starts one column early.
-        body = Body(table, Row(header.line, ["", *header.cells]), body.rows)
     for down, across in permutations(kinds):
         side = max(
             [*range(min(body.width, 10)), body.width - 1],
@@ -62,6 +57,28 @@ def melted(
     return Body(Table(table.path, rows), Row(header.line, titles), rows), note
 
 
+def _body(table: Table, kinds: Kinds, recognise: Recogniser) -> Body | None:
+    """The rows below what could be a matrix's header: no marks, and no link of its own."""
+    header = header_above(table, _has_marks, headings.none)
+    if not header or header is table.rows[-1] or any(map(cells.pmids, header.cells)):
+        return None
+    names = [cell for cell in header.cells if not headings.is_only_heading(cell)]
+    if _has_marks(header) or all(any(recognise(kind, name) for name in names) for kind in kinds):
+        return None
+    body, corner = Body.below(table, header), header.cell(0)
+    is_short = body.width > len(header.cells) or any(recognise(kind, corner) for kind in kinds)
+    if corner and corner in names and is_short and not body.mostly(0, _is_mark):
+        # R writes nothing above the rows' names, so the header starts one column early.
+        if any(_is_worded(body, column) for column in range(1, body.width)):
+            return None
+        return Body(table, Row(header.line, ["", *header.cells]), body.rows)
+    return body
+
+
+def _is_worded(body: Body, column: int) -> bool:
+    return bool(body.values(column)) and not body.mostly(column, _is_mark, 0.5)
+
+
 def _is_mark(cell: str) -> bool:
     said = cells.verdict(cell) is not None or cells.direction(cell) or cells.pmids(cell)
     return bool(said) or is_number(cell)
@@ -81,7 +98,7 @@ def _side_score(body: Body, kind: str, column: int, recognise: Recogniser) -> tu
 def _marked_columns(body: Body, side: int, kind: str, recognise: Recogniser) -> list[int]:
     """The columns of marks under names of this type, or none if the table is a list of pairs."""
     columns = [c for c in range(body.width) if c != side]
-    worded = [c for c in columns if body.values(c) and not body.mostly(c, _is_mark, 0.5)]
+    worded = [c for c in columns if _is_worded(body, c)]
     headed = body.headed(headings.OF_TYPE[kind])
     if any(headings.is_only_heading(body.heading(c)) for c in headed if c != side) or any(
         c in headed or share(body, kind, c, recognise) > 0.5 for c in worded

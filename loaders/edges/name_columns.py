@@ -76,7 +76,9 @@ class Recogniser:
 
     @cached_property
     def _parents(self) -> dict[str, set[str]]:
-        tree = self.resolver.vocabulary("disease").terms["parents"] if self.resolver else {}
+        if not self.resolver:
+            return {}
+        tree = self.resolver.vocabulary("disease").terms["parents"]
         return {str(term): set(parents) for term, parents in tree.items()}
 
 

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
@@ -178,7 +179,7 @@ def test_a_mirna_gene_is_no_gene_of_a_disease(parse, identity, relation, hosts):
 
 
 def test_options_settle_what_is_ambiguous(parse):
-    assert [*edges_of(parse("a,b\nc,d\n", columns=("2", "1")))] == [("b", "a"), ("d", "c")]
+    assert [*edges_of(parse("a,b\nq,d\n", columns=("2", "1")))] == [("b", "a"), ("d", "q")]
     german = "Molekül,Krankheit\nmiR-21,asthma\nmiR-155,gout\n"
     assert [len(edges_of(parse(german, header=h))) for h in (True, False)] == [2, 3]
     assert [*edges_of(parse(workbook([EDGES[0]], [EDGES[1]]), sheet="S2"))] == [
@@ -385,6 +386,26 @@ def test_a_matrix_with_its_names_last_or_in_no_vocabulary(parse):
     assert edges_of(parse("gout,asthma,miRNA\n0,1.0e+00,miR-21\n")).keys() == ONE
     microbes = parse("Disease,Prevotella,Blautia\nasthma,1,0\ngout,0,1\n", "disease-microbe")
     assert edges_of(microbes).keys() == {("D001249", "prevotella"), ("D006073", "blautia")}
+
+
+@settings(max_examples=500)
+@given(
+    rows=st.lists(
+        st.tuples(
+            st.sampled_from(["miR-21", "miR-22", "novel-1"]),
+            st.sampled_from(["asthma", "cancer", "our syndrome"]),
+            st.sampled_from(["", "25123456"]),
+        ),
+        min_size=1, max_size=4, unique=True,
+    ),
+    order=st.permutations(range(3)),
+    identity=st.sampled_from(Identity),
+)  # fmt: skip
+def test_a_list_with_no_header_is_never_taken_for_a_matrix(parse, rows, order, identity):
+    text = "".join("\t".join(row[column] for column in order) + "\n" for row in rows)
+    with suppress(InputError):  # With so few known names, a question is a right answer too.
+        reports = reports_of(parse(text, identity=identity)).values()
+        assert {(*r[:2], str(r.pmid or "")) for each in reports for r in each} == {*rows}
 
 
 def test_marks_never_become_names(parse):
