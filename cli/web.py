@@ -4,9 +4,9 @@ import shlex
 
 import click
 
-from mirlink.cli.common import notify, present, show, workspace
+from mirlink.cli.common import notify, show, workspace
 from mirlink.cli.models import HEADLINE
-from mirlink.core import prediction_columns
+from mirlink.core.errors import DownloadError
 from mirlink.core.settings import Settings
 
 host_option = click.option("--host", default="127.0.0.1", show_default=True)
@@ -28,9 +28,11 @@ def serve(host: str, port: int, schedule: bool) -> None:
 @click.option("--no-serve", is_flag=True, help="Stop before the dashboard.")
 @port_option
 def demo(no_serve: bool, port: int) -> None:
-    """Load the human knowledge base, train, publish, and serve the dashboard."""
+    """Load the human knowledge base, train, show a shortlist, and serve the dashboard."""
+    from mirlink import studying
     from mirlink.cli import output
     from mirlink.ops.demo import EXAMPLE_NOTICE, run
+    from mirlink.studying.bench.shortlist_columns import in_brief
 
     result = run(Settings.from_environment())
     with result.workspace:
@@ -38,8 +40,14 @@ def demo(no_serve: bool, port: int) -> None:
             click.echo(f"\n{EXAMPLE_NOTICE}")
         click.echo("\nOn held-out links:")
         show(output.with_spreads(result.metrics, HEADLINE), "table")
-        click.echo(f"\nThe top ten for {result.top_ten.table['disease_name'].iloc[0]}:")
-        present(result.top_ten, "table", ["mirna_name", *prediction_columns.BRIEF])
+        click.echo(f"\nA shortlist of ten for {result.disease.name}:")
+        try:
+            options = studying.ShortlistOptions(top=10)
+            found = studying.shortlist(result.workspace, result.disease.reference, options)
+            show(in_brief(found.table), "table")
+            notify(*found.notes)
+        except DownloadError as error:
+            notify(error.message, "The rankings and the dashboard work without that file.")
         home = (
             f"MIRLINK_HOME={shlex.quote(str(result.workspace.settings.home))} "
             if result.is_example

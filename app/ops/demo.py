@@ -1,4 +1,4 @@
-"""The whole job in one go: load, train, publish, and a first ranking."""
+"""The whole job in one go: load, train, publish, and choose a disease to show."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from mirlink.core.errors import DownloadError
+from mirlink.core.node import Node
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.core.settings import Settings
-from mirlink.cypher import predicted
+from mirlink.cypher import nodes, predicted
+from mirlink.cypher.database import Transaction
 from mirlink.graph import export
 from mirlink.ingest import loading
 from mirlink.loaders.datasets import catalogue, example
-from mirlink.runs import predictions
 from mirlink.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -26,11 +27,12 @@ class Demo:
     workspace: Workspace
     is_example: bool
     metrics: pd.DataFrame
-    top_ten: predictions.Ranking
+    disease: Node
+    """A well studied disease, for a first shortlist."""
 
 
 def run(settings: Settings) -> Demo:
-    """On the managed server, whatever NEO4J_URI says. It adds nothing to a graph that is there."""
+    """Load and train on the managed server, whatever NEO4J_URI says, unless that is done."""
     workspace = _loaded_workspace(replace(settings, own_server=None))
     live = workspace.database.read(
         lambda transaction: predicted.live_run(transaction, MIRNA_DISEASE)
@@ -42,10 +44,15 @@ def run(settings: Settings) -> Demo:
         from mirlink.runs import train_and_publish
 
         metrics = train_and_publish.train(workspace, train_and_publish.TrainOptions()).table
-    diseases = export.to_graph(workspace, [MIRNA_DISEASE.name]).edges[MIRNA_DISEASE]["tail"]
-    disease = _SHOWCASE if (diseases == _SHOWCASE).any() else diseases.mode()[0]
-    top_ten = predictions.predict(workspace, "disease", f"disease:{disease}", top=10)
-    return Demo(workspace, workspace.database.read(export.is_example), metrics, top_ten)
+    is_example, disease = workspace.database.read(lambda t: (export.is_example(t), _showcase(t)))
+    return Demo(workspace, is_example, metrics, disease)
+
+
+def _showcase(transaction: Transaction) -> Node:
+    for node in nodes.by_ids(transaction, "disease", [_SHOWCASE]):
+        if nodes.partners(transaction, MIRNA_DISEASE, node):
+            return node
+    return nodes.best_studied(transaction, MIRNA_DISEASE, 1)[0]
 
 
 def _loaded_workspace(settings: Settings) -> Workspace:
