@@ -9,8 +9,14 @@ HYPOTHESES = "Scores are research hypotheses, not findings."
 
 
 def on_scores(run: RunRecord) -> list[str]:
-    """What a score of this run means, and a warning if the run tested badly."""
-    return [f"{HYPOTHESES} {meaning(run)}", *on_gate(run.gate)]
+    """What a score of this run means, and any warning about the run."""
+    notes = [f"{HYPOTHESES} {meaning(run)}", *on_gate(run.gate)]
+    if run.format == 1 and run.model.startswith("mirlink"):
+        notes.append(
+            "An earlier mirlink trained this run. Its stability says only that the model's seeds "
+            "agree, and is about 1 everywhere. `mirlink train` gives one that rests on papers."
+        )
+    return notes
 
 
 def meaning(run: RunRecord) -> str:
@@ -56,7 +62,7 @@ def testing(protocol: str) -> str:
     """What the metrics of a run with this protocol were measured on."""
     if protocol == "temporal":
         return (
-            "The test hid the latest fifth of the links, by PMID. The other relations were cut at "
-            "the same date, except for links that cite no paper."
+            "The test hid the latest fifth of the links that cite a paper, and every paper from "
+            "then on, in all relations. Links that cite no paper counted as earlier ones."
         )
     return "The test hid a random tenth of the links, which is easier than predicting later ones."

@@ -118,29 +118,38 @@ def _kept(_: Database, __: State) -> dict[Relation, Relatives]:
     return {}
 
 
-def open_pairs(transaction: Transaction, nodes: Relatives, pairs: pd.DataFrame) -> pd.DataFrame:
-    """`label` the pairs by the links and reports in the database, and add `sources_end`."""
+def open_pairs(
+    transaction: Transaction, nodes: Relatives, pairs: pd.DataFrame, top: int | None = None
+) -> pd.DataFrame:
+    """The pairs that are `still_open`, or each tail's first `top`, with `label`'s columns.
+
+    The links and reports are those in the database, and `sources_end` is their last year.
+    """
     task, (heads, tails) = nodes.task, nodes.around(pairs)
     known = subgraphs.edges(transaction, task, heads, tails)
-    rows = label(nodes, pairs, known, evidence.reported_in(transaction, task, heads, tails))
+    rows = still_open(nodes, pairs, known)
+    rows = rows.groupby("tail", observed=True).head(top) if top else rows
+    rows = label(nodes, rows, known, evidence.reported_in(transaction, task, heads, tails))
     year = store.last_year(transaction, task)
     return rows.assign(sources_end=pd.Series(year, rows.index, "Int16"))
+
+
+def still_open(nodes: Relatives, pairs: pd.DataFrame, known: pd.DataFrame) -> pd.DataFrame:
+    """The pairs that are not `known`, and whose `head` and `tail` are both still in the graph."""
+    (heads, tails), (known_heads, known_tails) = nodes.places(pairs), nodes.places(known)
+    width = len(nodes.tails)
+    is_known = pd.Series(heads * width + tails).isin(known_heads * width + known_tails).to_numpy()
+    return pairs[(heads >= 0) & (tails >= 0) & ~is_known]
 
 
 def label(
     nodes: Relatives, pairs: pd.DataFrame, known: pd.DataFrame, reported: pd.DataFrame
 ) -> pd.DataFrame:
-    """Add `novelty`, `reported_in` and `reported_for` to the pairs that are still open.
+    """Add `novelty`, `reported_in` and `reported_for` to pairs that are `still_open`.
 
-    A pair is open if it is not `known` and both of its nodes exist. Each table has `head` and
-    `tail`, and `reported` has a list of `sources`.
+    Each table has `head` and `tail`, and `reported` has a list of `sources`.
     """
     heads, tails = nodes.places(pairs)
-    known_heads, known_tails = nodes.places(known)
-    width = len(nodes.tails)
-    is_known = pd.Series(heads * width + tails).isin(known_heads * width + known_tails).to_numpy()
-    is_open = (heads >= 0) & (tails >= 0) & ~is_known
-    heads, tails = heads[is_open], tails[is_open]
 
     # Each source is one bit of a number, so that millions of rows need only a few lists.
     by_source = dict(list(reported.explode("sources").groupby("sources")))
@@ -156,7 +165,7 @@ def label(
     kinship = (bits > 0).argmax(axis=0)
     which, distinct = pd.factorize(np.choose(kinship, bits))
     sources = [[s for bit, s in enumerate(by_source) if number >> bit & 1] for number in distinct]
-    return pairs[is_open].assign(
+    return pairs.assign(
         novelty=pd.Categorical.from_codes(codes, pd.Index(LABELS)),
         reported_in=pd.Series(sources, dtype=object).to_numpy()[which],
         reported_for=pd.Categorical.from_codes(

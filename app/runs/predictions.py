@@ -74,8 +74,8 @@ def predict_all(workspace: Workspace, task: Relation, top: int | None = None) ->
     def work(transaction: Transaction) -> Ranking:
         record = saved_runs.live(transaction, task).record
         scores = saved_runs.named(workspace, record.run).table("scores")
-        rows = candidates(workspace, transaction, task, scores)
-        rows = rows.groupby("tail", observed=True).head(top) if top else rows
+        relatives = novelty.settled_relatives(workspace, transaction, task)
+        rows = novelty.open_pairs(transaction, relatives, scores, top)
         return _ranking(workspace, transaction, record, rows, [])
 
     return workspace.database.read(work, LONG_SECONDS)

@@ -16,6 +16,7 @@ from safetensors.torch import save
 
 from mirlink.core import disk, limits
 from mirlink.core.graph import Benchmark
+from mirlink.core.messages import counted
 from mirlink.core.results import Result
 from mirlink.core.run_record import Epoch, Gate, Recovery, RunRecord, Source
 from mirlink.core.schema import MIRNA_DISEASE, Relation
@@ -122,6 +123,10 @@ def learn(
         trial, trials["popularity"], None if published == recipe else tested(published)
     )
     about_test = [caveats.testing(protocol)]
+    if split.left_out:
+        about_test.append(
+            f"It left out {counted(split.left_out, 'link')} of nodes that training lacked."
+        )
     if live and live.protocol != protocol:
         about_test.append(
             f"The run {live.run} had another kind of test, so its metrics do not compare."

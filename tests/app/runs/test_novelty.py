@@ -54,7 +54,8 @@ RELATIVES = novelty.Relatives.of(
 
 def labelled(known=(), reported=None, asked=PAIRS):
     reports = pairs([(*pair, sorted(s)) for pair, s in (reported or {}).items()], "sources")
-    rows = novelty.label(RELATIVES, pairs(asked), pairs([*known]), reports)
+    still_open = novelty.still_open(RELATIVES, pairs(asked), pairs([*known]))
+    rows = novelty.label(RELATIVES, still_open, pairs([*known]), reports)
     return {
         (head, tail): (label, sources, None if pd.isna(kinship) else kinship)
         for head, tail, label, sources, kinship in rows.to_numpy()
@@ -128,11 +129,12 @@ def test_pairs_of_nodes_that_have_gone_are_left_out():
     assert labelled(asked=[]) == {}
     nobody = novelty.Relatives.of(Graph({}, {}), MIRNA_DISEASE)
     assert nobody.around(pairs(PAIRS)) == ([], [])
-    assert novelty.label(nobody, pairs(PAIRS), pairs([]), pairs([], "sources")).empty
+    assert novelty.still_open(nobody, pairs(PAIRS), pairs([])).empty
+    assert novelty.label(nobody, pairs([]), pairs([]), pairs([], "sources")).empty
 
 
 def test_a_task_with_no_tree_and_no_families():
     graph = Graph({"circrna": nodes(["c1", "c2"]), "drug": nodes(["d"])}, {})
     relatives, asked = novelty.Relatives.of(graph, CIRCRNA_DRUG), pairs([("c1", "d"), ("c2", "d")])
-    rows = novelty.label(relatives, asked, asked[:1], pairs([], "sources"))
+    rows = novelty.label(relatives, asked[1:], asked[:1], pairs([], "sources"))
     assert rows[["head", "novelty"]].to_numpy().tolist() == [["c2", "novel"]]

@@ -103,6 +103,15 @@ def test_a_record_with_a_loss_that_is_no_number_opens(original):
     assert RunRecord.from_json(record.to_json()).to_json() == record.to_json()
 
 
+def test_the_stability_of_an_earlier_version_is_not_taken_for_todays(run):
+    today, earlier = (
+        replace(r(run).record(), model="mirlink") for r in (lambda run: run, as_format_1)
+    )
+    assert "seeds" not in " ".join(caveats.on_scores(today))
+    assert "seeds agree" in caveats.on_scores(earlier)[-1]
+
+
+@pytest.mark.slow
 def test_runs_under_different_tests_are_marked(original, tmp_path):
     first = original.record()
     same, other_links = (learn(tmp_path / str(seed), seed=seed).record() for seed in (0, 1))
