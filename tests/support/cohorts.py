@@ -39,6 +39,29 @@ def groups():
     return pd.DataFrame({"sample": SAMPLES, "group": ["tumour"] * 6 + ["normal"] * 6})
 
 
+def annotated_groups():
+    """Batches and ages that differ between the groups, but not wholly."""
+    ages = [61, 70, 55, 66, 48, 73, 52, 45, 67, 58, 49, 60]
+    return groups().assign(
+        batch=[1, 1, 1, 1, 2, 3, 1, 2, 2, 2, 3, 3], age=ages, sex=list("ffm") * 4
+    )
+
+
+def patients():
+    """A matrix and a clinical table of 80, with tied times. miR-21 rises with the stage."""
+    random = np.random.RandomState(3)
+    names, stage = [f"P{number}" for number in range(80)], random.randint(1, 5, 80)
+    matrix = pd.DataFrame(random.normal(8, 1, (20, 80)).round(2), NAMES, names)
+    matrix.iloc[0] += stage
+    table = pd.DataFrame({"sample": names, "age": random.randint(40, 85, 80)})
+    table["months"] = np.ceil(random.exponential(400 / 2**stage * 50 / table["age"]))
+    table["event"] = (random.uniform(size=80) < 0.7).astype(int)
+    table["sex"] = random.choice(["female", "male"], 80)
+    table["stage"] = np.array(["Stage IA", "Stage IIB", "Stage III", "Stage IV"])[stage - 1]
+    table.loc[:2, "stage"] = "[Not Available]"
+    return matrix.round(2).rename_axis("miRNA"), table
+
+
 def clinical():
     months = [2.5, 4, 4, 7.5, 11, 30, 6, 11, 18, 24.5, 36, 40]
     return pd.DataFrame(
