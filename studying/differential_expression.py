@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -92,6 +92,7 @@ def expression(
     else:
         cohort = tcga_tables.CohortTables(workspace.data, str(options.cohort))
         draft.describe(options, cohort.title)
+        options = replace(options, scale=options.scale or "counts")
         labels = cohort.labels(options.covariates, draft)
         table = _tested(workspace, cohort.matrix, labels, Path(cohort.title), options, draft)
     changes = table["change"].value_counts()

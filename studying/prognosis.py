@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -136,6 +136,9 @@ def survival(
     if len(tested) > 1 or options.disease:
         table["fdr"] = benjamini_hochberg(table["p_logrank"])
         draft.say(f"Of {len(tested):,} tested, {(table['fdr'] < 0.05).sum():,} have FDR < 0.05.")
+        if "p_cox" in table:
+            table["fdr_cox"] = benjamini_hochberg(table["p_cox"])
+            draft.say(f"After the adjustment, {(table['fdr_cox'] < 0.05).sum():,} do (fdr_cox).")
     _draw(table, cohorts, followed.unit, draft)
     return draft.finish(table, _BRIEF)
 
@@ -151,6 +154,7 @@ def follow_up(
     if options.cohort and not (path or clinical or options.time or options.event or options.batch):
         cohort = tcga_tables.CohortTables(workspace.data, options.cohort)
         draft.describe(options, cohort.title)
+        options = replace(options, scale=options.scale or "counts")
         matrix, sheet, path = cohort.matrix, cohort.clinical(options.covariates), Path(cohort.title)
         tumours = _tumours(matrix.values.columns, options.sample_type, draft)
     elif path and clinical and not options.cohort:

@@ -33,13 +33,14 @@ def read(table: Table) -> Matrix | None:
         )
     matrix = matrices.down(frames.below(table, rows[0]), table.path)
     accessions = said["!Sample_geo_accession"]
+    titles = zip(accessions, said.get("!Sample_title", []), strict=False)
     kind = said.get("!Series_type", [""])[0]
     return replace(
         matrix,
         notes=["The file is a GEO series matrix."],
         labels=[kind],
         samples=_characteristics(table, accessions, remarks),
-        aliases=dict(zip(accessions, said.get("!Sample_title", []), strict=False)),
+        aliases={accession: [title] for accession, title in titles},
     )
 
 

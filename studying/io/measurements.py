@@ -39,10 +39,12 @@ class Measurements:
         """The values on a log2 scale on which samples compare."""
         if self.scale == "log2":
             return self.values
-        values = per_million(self.values) if self.scale == "counts" else self.values
+        if self.scale == "counts":
+            return pd.DataFrame(np.log2(per_million(self.values) + 1))
         # Relative quantities can lie far below 1, where adding 1 would flatten them.
-        offset = min(1.0, float(np.nanmedian(values[values > 0])) / 10)
-        return pd.DataFrame(np.log2(values + (1 if self.scale == "counts" else offset)))
+        tenth = float(np.nanmedian(self.values[self.values > 0])) / 10
+        offset = min(1, tenth) if tenth >= 1 or self.values.eq(0).any(axis=None) else 0
+        return pd.DataFrame(np.log2(self.values + offset))
 
     def pooled(self, into: "pd.Series[str]") -> "Measurements":
         """With a column for each value of `into`: its samples' summed counts, or mean level."""

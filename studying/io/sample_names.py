@@ -34,14 +34,14 @@ class Matcher:
     """Finds the samples of a matrix that a cell of another table means."""
 
     def __init__(
-        self, samples: Sequence[str], aliases: Mapping[str, str], by_patient: bool = False
+        self, samples: Sequence[str], aliases: Mapping[str, Sequence[str]], by_patient: bool = False
     ) -> None:
         """`by_patient` lets any barcode of a patient mean all of that patient's samples."""
         self.samples, self._by_patient = samples, by_patient
         self._filed: dict[str | Barcode, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
         for sample, stems in zip(samples, _stems(samples), strict=True):
-            for alias in {*stems, _loose(aliases.get(sample, ""))} - {""}:
+            for alias in {*stems, *map(_loose, aliases.get(sample, ()))} - {""}:
                 self._by_alias[alias].append(sample)
             keys: set[str | Barcode] = {_loose(sample)}
             if code := barcode(sample):

@@ -23,7 +23,11 @@ _LEVEL = [
     "value|expression|rq",
 ]
 _READ = "uid|read|seq(uence)?"
-_ISOMIR = rf"{_READ}|variant|iso([35]p|add([35]p)?|sn[pv])(nt)?|mism|add|t[35]|column\d+"
+_ISOMIR = rf"{_READ}|variant|iso([35]p|add([35]p)?|sn[pv])(nt)?|column\d+"
+_MIRGE = (
+    r"(unique)?sequence|annotflag|(exact|hairpin|isomir)mirna|(mature|primary)?trna|(sno|r|m)rna"
+    r"|ncrnaothers|spikein|column\d+"
+)
 _TCGA_MEASURES = [re.compile(rf"{name}[\W_](.+)") for name in ("read.count", "reads.per.+?.mapped")]
 
 
@@ -58,6 +62,7 @@ def isomirs(frame: pd.DataFrame, path: Path) -> Matrix | None:
         return None
     name = _one(frame, "mir|mirna")
     about = [name, *frames.headed(frame.columns, [_ISOMIR])]
+    about += [title for title in ("mism", "add", "t5", "t3") if title in frame]  # `T3` is a sample.
     if _has(frame, _READ):  # A read that fits several precursors is listed for each.
         frame = frame.drop_duplicates([name, _one(frame, _READ), *frame.columns.drop(about)])
     return _summed(parsed(frame.drop(columns=about), frame[name], path), about, "mirtop")
@@ -70,7 +75,7 @@ def mirge_reads(frame: pd.DataFrame, path: Path) -> Matrix | None:
     exact, isomir = frame[_one(frame, "exactmirna")], frame[_one(frame, "isomirmirna")]
     names = exact.where(exact != "", isomir)
     about = frames.headed(
-        frame.columns, [r"(unique)?sequence|annotflag|.*rna|ncrnaothers|spikein|column\d+"]
+        frame.columns, [_MIRGE]
     )
     cells = frame.drop(columns=about)[names != ""]
     return _summed(parsed(cells, names[names != ""], path), about, "miRge")

@@ -5,7 +5,7 @@ import pytest
 
 from mirlink import studying
 from mirlink.core.errors import InputError, UnknownNameError
-from mirlink.studying import SurvivalOptions
+from mirlink.studying import SurvivalOptions, cohort_statistics
 
 from support import cohorts
 from support.cohorts import NAMES, PAIRED, fates, row
@@ -157,3 +157,16 @@ def test_a_cohort_stands_in_for_files(offline, save):
         studying.survival(offline, save("a"), save("b"), SurvivalOptions(["miR-21"], cohort="BRCA"))
     with pytest.raises(InputError, match="no cohort 'LUNG'"):
         studying.survival(offline, options=SurvivalOptions(["miR-21"], cohort="lung"))
+
+
+@pytest.mark.slow
+def test_a_cohort_on_two_sequencers_gives_rs_values(offline, data):
+    """R: DESeq2 with `~ sequencer + group`, and a split at each sequencer's median."""
+    found = cohort_statistics.by_mirna(offline, "STAD")
+    changes = found.loc[["hsa-mir-21", "hsa-mir-139", "hsa-mir-196a"], "log2fc"]
+    assert changes.tolist() == pytest.approx([1.807758, -2.227524, 4.695334], abs=1e-4)
+    columns = ["n", "hazard_ratio", "p_logrank", "adjusted_hazard_ratio", "p_cox"]
+    in_r = pytest.approx([430, 1.460955, 0.01528743, 1.348607, 0.06911384], rel=1e-5)
+    assert found.loc["hsa-mir-100", columns].tolist() == in_r
+    alone = studying.survival(offline, options=SurvivalOptions(["miR-100"], cohort="tcga-stad"))
+    assert row(alone, "hsa-mir-100")[columns].tolist() == in_r

@@ -49,7 +49,7 @@ def test_qpcr_has_the_right_sign(compare, form):
 
 def test_relative_quantities_are_linear(compare):
     found = compare((2 ** (LEVELS - 11)).to_csv(index_label="2^-ΔΔCt"))
-    assert row(found)["log2fc"] == pytest.approx(3.04, abs=0.05)
+    assert row(found)["log2fc"] == pytest.approx(3.041667)
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,7 @@ FILES = {
 FOLDERS = {
     "{}/a.mirnas.quantification.txt": hairpins,
     "{}.isoforms.quantification.txt": lambda counts: isoforms(counts).to_csv(sep="\t", index=False),
-    "20240101_{}.RCC": rcc,
+    "20240101_{}_0{number}.RCC": rcc,
     "{}_counts.txt": lambda counts: counts.to_csv(sep="\t", header=False) + "__no_feature\t7\n",
     "expressed_{}.csv": lambda counts: mirdeep2(counts.to_frame("seq")),
 }
@@ -159,8 +159,8 @@ def test_a_tools_file(compare, tested, form):
 
 @pytest.mark.parametrize("name", FOLDERS)
 def test_a_file_for_each_sample(offline, save, tested, tmp_path, name):
-    for sample in SAMPLES:
-        path = tmp_path / "run" / name.format(sample)
+    for number, sample in enumerate(SAMPLES):
+        path = tmp_path / "run" / name.format(sample, number=number)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(FOLDERS[name](COUNTS[sample]))
     (tmp_path / "run/log.txt").write_text("Finished without errors.")
@@ -224,7 +224,7 @@ def test_a_geo_series_brings_its_groups_and_names(offline, save, compare):
         assert merged["members"] == ["hsa-mir-29b", "hsa-mir-29c"]
     adjusted = studying.expression(offline, save(text), None, ExpressionOptions(covariates=["age"]))
     by_sheet = compare(groups=cohorts.annotated_groups().drop(columns="batch"), covariates=["age"])
-    assert row(adjusted, "hsa-miR-21-5p")["p"] == pytest.approx(row(by_sheet)["p"], abs=0)
+    assert row(adjusted, "hsa-miR-21-5p")["p"] == pytest.approx(row(by_sheet)["p"], rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize(
@@ -246,8 +246,8 @@ def test_a_folder_of_matrices_and_a_damaged_archive_are_refused(save, tmp_path):
     save(COUNTS), save(COUNTS)
     with pytest.raises(InputError, match="Give that file itself"):
         expression_files.read(tmp_path)
-    packed = tmp_path.parent / shutil.make_archive(f"{tmp_path}-cut", "tar", tmp_path)
-    packed.write_bytes(packed.read_bytes()[:3700])
+    packed = tmp_path.parent / shutil.make_archive(f"{tmp_path}-cut", "gztar", tmp_path)
+    packed.write_bytes(packed.read_bytes()[:-60])
     with pytest.raises(InputError, match="cannot be unpacked"):
         expression_files.read(packed)
 
