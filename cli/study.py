@@ -221,7 +221,8 @@ def _present(found: "Study", folder: Path | None, style: str) -> None:
             found.save(draft, as_option)
     rows = found.table
     if style == "table" and "confirmed" in rows:
-        rows = rows.astype({"confirmed": object}).fillna({"confirmed": "not covered"})
+        why = "not checked" if found.more["sources"]["mirnas"].any() else "not covered"
+        rows = rows.astype({"confirmed": object}).fillna({"confirmed": why})
     show(rows, style, found.columns)
     notify(*found.notes)
     if folder:

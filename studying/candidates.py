@@ -1,79 +1,100 @@
 """A disease's ranked candidates, under the ids by which outside data is joined to them."""
 
-from collections.abc import Sequence
+import logging
 from dataclasses import dataclass
 
 import pandas as pd
 
 from mirlink.core.node import Node
-from mirlink.core.schema import MIRNA_DISEASE
+from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.cypher import store
 from mirlink.graph import browsing, lookup
-from mirlink.runs import caveats, predictions
+from mirlink.runs import predictions
 from mirlink.studying.result import Draft
 from mirlink.workspace import Workspace
+
+log = logging.getLogger(__name__)
 
 _ALL = 10**6
 
 
 @dataclass(frozen=True)
 class Candidates:
+    """A disease's miRNAs in the order of a model, beside their order by popularity."""
+
     disease: Node
     ranking: pd.DataFrame
     """The best first: `mirna`, `rank`, `popularity_rank`; a run adds `score` and `novelty`."""
     known: set[str]
-    origin: str
-    """Sentences on where the ranking is from."""
-    run: str = ""
-    warnings: Sequence[str] = ()
+    notes: list[str]
+    """Where the ranking is from, and how far it can be trusted."""
+    about: dict[str, str]
 
     def introduce(self, draft: Draft) -> None:
         """Say in a study which ranking it uses."""
-        draft.about |= {"Disease": self.disease.name, "Run": self.run}
-        draft.notes += [self.origin, *self.warnings]
+        draft.about = self.about | draft.about
+        draft.notes += self.notes
 
 
 def published(workspace: Workspace, name: str, new_to_subtypes: bool = False) -> Candidates:
     """Every miRNA that is not known for the disease and, if asked, for none of its subtypes."""
     disease = lookup.find(workspace, name, ["disease"])
     ranked = predictions.predict(workspace, "disease", disease.id, _ALL)
-    run, rows = ranked.run, ranked.table
-    ranking = rows[["mirna", "rank", "popularity_rank", "score", "novelty"]]
-    known = _known(workspace, disease)
+    run, known = ranked.run, _known(workspace, disease)
     origin = (
-        f"The candidates for {disease.name} are those of run {run.run} ({run.model}). "
-        f"Its {len(known):,} known miRNAs are none of them."
+        f"The candidates for {disease.name} are from run {run.run} ({run.model}). "
+        f"Its {len(known):,} known miRNAs are not candidates."
     )
     if new_to_subtypes:
         below = _known(workspace, disease, subtypes=True) - known
         origin += f" Nor are the {len(below):,} that are known for a subtype." * bool(below)
         known |= below
-    ranking, origin = _by_gene(workspace, ranking), origin + _sources_end(workspace)
+    columns = ["mirna", "rank", "popularity_rank", "score", "novelty"]
+    ranking = _by_gene(workspace, ranked.table[columns])
+    ranking = ranking[~ranking["mirna"].isin(known)]
     return Candidates(
-        disease,
-        ranking[~ranking["mirna"].isin(known)],
-        known,
-        origin,
-        run.run,
-        caveats.on_gate(run.gate),
+        disease, ranking, known, [origin, *ranked.notes], _about(workspace, disease, run.run)
     )
 
 
-def hidden(workspace: Workspace, name: str, model: str | None, device: str) -> Candidates:
-    """Every miRNA, ranked by a model that has seen no link of the disease or of its subtypes."""
+def hidden(
+    workspace: Workspace,
+    name: str,
+    model: str | None = None,
+    device: str = "auto",
+    share: float = 1,
+) -> tuple[Candidates, pd.DataFrame]:
+    """Train without this share of the links of a disease and its subtypes, and rank for it.
+
+    The table has the `mirna`, `rank` and `popularity_rank` of those that were hidden.
+    """
     from mirlink.runs.model_comparison import Data, Experiment, hide_disease
 
     disease = lookup.find(workspace, name, ["disease"])
+    log.info("Hiding the miRNAs of %s", disease.name)
     experiment = Experiment([model] if model else [], device=device)
-    found = hide_disease(workspace, Data(), experiment, disease.id)
+    found = hide_disease(workspace, Data(), experiment, disease.id, share)
     popularity = found.ranking.get("popularity_rank", found.ranking["rank"])
     ranking = found.ranking[["mirna"]].assign(
         rank=found.ranking.index + 1, popularity_rank=popularity.rank(method="min").astype(int)
     )
-    origin = (
-        f"The model is {experiment.recipes()[0].name}. {found.notes[0]}{_sources_end(workspace)}"
+    run = f"{experiment.recipes()[0].name}, trained for this study with seed 0"
+    about = _about(workspace, disease, run)
+    notes = [found.notes[0], f"The model is {run}. Its sources are {about['Sources']}."]
+    ranked = Candidates(
+        disease, _by_gene(workspace, ranking), _known(workspace, disease), notes, about
     )
-    return Candidates(disease, _by_gene(workspace, ranking), _known(workspace, disease), origin)
+    return ranked, found.table
+
+
+def sources(workspace: Workspace, relation: Relation) -> str:
+    """The sources of a relation's known links, and the year in which they end."""
+    table, year = workspace.database.read(
+        lambda t: (store.sources(t), store.last_year(t, relation))
+    )
+    known = table[(table["relation"] == relation.name) & (table["tier"] == "known")]
+    names = (known["source"] + " " + known["release"]).str.strip()
+    return ", ".join(names) + f" (up to {year})" * bool(year)
 
 
 def genes(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":
@@ -81,9 +102,8 @@ def genes(workspace: Workspace, ids: "pd.Series[str]") -> "pd.Series[str]":
     return ids.astype(str).map(lambda key: workspace.resolver.resolve("mirna", key).node or key)
 
 
-def _sources_end(workspace: Workspace) -> str:
-    year = workspace.database.read(lambda transaction: store.last_year(transaction, MIRNA_DISEASE))
-    return f" The sources end in {year}, so a later paper is not known." if year else ""
+def _about(workspace: Workspace, disease: Node, run: str) -> dict[str, str]:
+    return {"Disease": disease.name, "Run": run, "Sources": sources(workspace, MIRNA_DISEASE)}
 
 
 def _by_gene(workspace: Workspace, ranking: pd.DataFrame) -> pd.DataFrame:

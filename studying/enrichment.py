@@ -12,12 +12,12 @@ from mirlink.core.errors import InputError, NotReadyError
 from mirlink.core.messages import Parameter, counted
 from mirlink.core.names.text import listing
 from mirlink.core.schema import MIRNA_DISEASE, RELATIONS
-from mirlink.cypher import evidence, store, subgraphs
+from mirlink.cypher import evidence, subgraphs
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.predicted import leading
 from mirlink.runs import saved_runs
 from mirlink.studying import figures
-from mirlink.studying.candidates import genes
+from mirlink.studying.candidates import genes, sources
 from mirlink.studying.io import selections
 from mirlink.studying.io.selections import Cuts, Selection
 from mirlink.studying.list_members import Units
@@ -119,10 +119,10 @@ def _restricted(
         )
     draft.say(
         f"The list has {counted(len(listed), 'miRNA')}. The background is the "
-        f"{links['mirna'].nunique():,} {scope} with a {link}.",
-        *[" If your assay measured fewer, give those as ", Parameter("background"), "."]
-        * (chosen.background is None),
+        f"{links['mirna'].nunique():,} {scope} with a {link}."
     )
+    if chosen.background is None:
+        draft.say("If your assay measured fewer, give those as ", Parameter("background"), ".")
     return links, listed
 
 
@@ -130,7 +130,7 @@ def _links(workspace: Workspace, kind: str, draft: Draft) -> tuple[pd.DataFrame,
     """Distinct rows of `mirna`, `arm` (empty if the source names none) and `term`; terms' names."""
     relation = RELATIONS["mirna-mrna"] if kind == "genes" else MIRNA_DISEASE
 
-    def work(transaction: Transaction) -> tuple[pd.DataFrame, "pd.Series[str]", int | None]:
+    def work(transaction: Transaction) -> tuple[pd.DataFrame, "pd.Series[str]"]:
         graph = subgraphs.graph(transaction, [relation])
         if relation not in graph.edges:
             raise NotReadyError(f"The graph has no {relation} link. Run `mirlink load human`.")
@@ -139,12 +139,12 @@ def _links(workspace: Workspace, kind: str, draft: Draft) -> tuple[pd.DataFrame,
             rows = leading(transaction, relation, PREDICTED_TOP).assign(arm="")
         else:
             rows = evidence.reports(transaction, relation).query("tier == 'known'")
-        return rows, graph.nodes[relation.tail]["name"], store.last_year(transaction, relation)
+        return rows, graph.nodes[relation.tail]["name"]
 
     log.info("Reading the graph's links")
-    rows, titles, year = workspace.database.read(work)
-    if year:
-        draft.say(f"The sources of these links end in {year}.")
+    rows, titles = workspace.database.read(work)
+    draft.about["Sources"] = sources(workspace, relation)
+    draft.say(f"The known links are from {draft.about['Sources']}.")
     links = pd.DataFrame(
         {
             "mirna": genes(workspace, rows["head"]),

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from mirlink.graph import lookup
-from mirlink.studying import figures
+from mirlink.studying import candidates, figures
 from mirlink.studying.result import Draft, Study
 from mirlink.workspace import Workspace
 
@@ -11,21 +10,18 @@ _TOP = 50
 
 
 def recovery(workspace: Workspace, disease: str, share: float = 1) -> Study:
-    """Hide this share of the disease's miRNAs, for its subtypes too, and train again."""
-    from mirlink.runs import model_comparison
+    """Hide this share of a disease's miRNAs, for its subtypes too, and train again.
 
-    node = lookup.find(workspace, disease, ["disease"])
-    found = model_comparison.hide_disease(
-        workspace, model_comparison.Data(), model_comparison.Experiment(), node.id, share
-    )
-    about = {"Disease": node.name, "Settings": f"share hidden = {share:g}"}
-    draft, table = Draft(f"Hidden miRNAs of {node.name}", about), found.table
+    Each hidden miRNA has a row, with its `rank` by the model and its `popularity_rank`.
+    """
+    ranked, table = candidates.hidden(workspace, disease, share=share)
+    draft = Draft(f"Hidden miRNAs of {ranked.disease.name}", {"Settings": f"share = {share:g}"})
     ranks = table[["rank", "popularity_rank"]]
     (median, base_median), (top, base_top) = ranks.median(), (ranks <= _TOP).sum()
     draft.say(
         f"Of the {len(table):,} hidden miRNAs, the model puts {top:,} in its top {_TOP}, and "
         f"popularity {base_top:,}. Their median ranks are {median:g} and {base_median:g}."
     )
-    draft.say(found.notes[0])
+    ranked.introduce(draft)
     draft.figures["recovery"] = partial(figures.recovery, table)
     return draft.finish(table)

@@ -28,7 +28,9 @@ class Units:
         names_arm = any(member.arm for name in names for member in self._members(name))
         self._by_arm = by_arm and names_arm
         if self._by_arm:
-            strands = resolver.matures.sort_values(["guide", "accession"], ascending=[False, True])
+            strands, genes = resolver.matures, resolver.vocabulary("mirna").terms
+            is_main = strands["sequence"] == strands["mirna"].map(genes["sequence"])
+            strands = pd.concat([strands[is_main], strands[~is_main]])
             self._arms = strands.groupby("mirna")["arm"].unique().to_dict()
             unique = strands.drop_duplicates(["mirna", "arm"], keep=False)
             self._matures = unique.set_index(["mirna", "arm"])["mature"].to_dict()

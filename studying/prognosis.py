@@ -92,8 +92,8 @@ class FollowUp:
 
     def split(self, names: Sequence[str]) -> dict[str, pd.DataFrame]:
         """For each of these rows of the matrix, the patients above and below its median."""
-        levels = self.measured.levels()
-        return {name: statistics.split_at_median(self.patients, levels.loc[name]) for name in names}
+        levels = self.measured.levels().T
+        return {name: statistics.split_at_median(self.patients, levels[name]) for name in names}
 
 
 def survival(

@@ -28,7 +28,7 @@ class Study(Result):
     """How many of the notes every reader must see. The others are about single rows and names."""
     title: str = ""
     about: dict[str, str] = field(default_factory=dict)
-    """What the study was made from: its `Disease`, `Run`, `Data` and `Settings`, if it has any."""
+    """What the study was made from: any of `Disease`, `Run`, `Sources`, `Data`, `Settings`."""
     columns: list[str] = field(default_factory=list)
     """The columns of `table` to show where there is no room for all. Empty means all."""
 

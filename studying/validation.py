@@ -92,7 +92,7 @@ def validate(
         for given in dict.fromkeys(against)
     ]
     ranked = (
-        candidates.hidden(workspace, node.id, options.model, options.device)
+        candidates.hidden(workspace, node.id, options.model, options.device)[0]
         if options.hide
         # A source's subtypes confirm, so what training knew of a subtype must not be a candidate.
         else candidates.published(workspace, node.id, new_to_subtypes=True)
@@ -102,6 +102,10 @@ def validate(
     for given, source in zip(dict.fromkeys(against), sources, strict=True):
         if source.mirnas and _can_confirm(source, given, ranked, options.hide, draft):
             covering[source.title] |= source.mirnas
+    draft.more["sources"] = pd.DataFrame(
+        [(s.title, len(s.mirnas), s.known_share, s.title in covering) for s in sources],
+        columns=["source", "mirnas", "known_share", "counted"],
+    )
     table = ranked.ranking.head(options.top)
     found_in = [[t for t, held in covering.items() if mirna in held] for mirna in table["mirna"]]
     confirmed = pd.array([bool(titles) if covering else None for titles in found_in], "boolean")

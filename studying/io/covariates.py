@@ -45,7 +45,8 @@ def find(rows: pd.DataFrame, name: str, path: Path) -> str:
 def usual_heading(rows: pd.DataFrame, covariate: str) -> str | None:
     """Of the columns that can hold one of the `CLINICAL` covariates, the one that is fullest."""
     titles = [t for pattern in CLINICAL[covariate] for t in frames.headed(rows.columns, [pattern])]
-    return max(titles, key=lambda title: text(rows[title]).count(), default=None)
+    filled = {title: text(rows[title]).count() for title in titles}
+    return max(filled, key=filled.__getitem__, default=None)
 
 
 def read(rows: pd.DataFrame, titles: Sequence[str], path: Path) -> pd.DataFrame:

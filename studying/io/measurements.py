@@ -183,4 +183,5 @@ def _copies(values: pd.DataFrame, scale: str) -> np.typing.NDArray[np.bool_]:
         return exact
     first = values.groupby(level=0).transform("first").to_numpy()
     distance = np.nansum(np.abs(values.to_numpy() - first), axis=1)
-    return exact | (values.index.duplicated() & (distance < _SAME_READS * np.nansum(first, axis=1)))
+    alike = distance < _SAME_READS * np.nansum(first, axis=1)
+    return np.asarray(exact | (values.index.duplicated() & alike))

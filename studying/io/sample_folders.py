@@ -35,7 +35,7 @@ def holds_files(path: Path) -> bool:
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:
                 names = archive.namelist()
-            workbook = {"[Content_Types].xml", "mimetype"} & {*names}
+            workbook = reader.WORKBOOK_PARTS & {*names}
             return not workbook and sum(_may_be_sample(Path(n)) for n in names if n[-1] != "/") > 1
         return tarfile.is_tarfile(path)
     except _DAMAGE:  # The reader of tables says why.

@@ -74,9 +74,7 @@ def mirge_reads(frame: pd.DataFrame, path: Path) -> Matrix | None:
         return None
     exact, isomir = frame[_one(frame, "exactmirna")], frame[_one(frame, "isomirmirna")]
     names = exact.where(exact != "", isomir)
-    about = frames.headed(
-        frame.columns, [_MIRGE]
-    )
+    about = frames.headed(frame.columns, [_MIRGE])
     cells = frame.drop(columns=about)[names != ""]
     return _summed(parsed(cells, names[names != ""], path), about, "miRge")
 
@@ -84,7 +82,7 @@ def mirge_reads(frame: pd.DataFrame, path: Path) -> Matrix | None:
 def tcgabiolinks(frame: pd.DataFrame, path: Path) -> Matrix | None:
     """TCGAbiolinks heads three columns with each barcode. Firehose has two rows of headings."""
     titles = frame.columns
-    if headings.fits("mirnaid", frame.iat[0, 0]):
+    if headings.fits("mirnaid", str(frame.iat[0, 0])):
         titles, frame = pd.Index(frame.iloc[0] + "_" + titles), frame.iloc[1:]
     if _has(frame, "readcount"):
         return None
@@ -121,7 +119,7 @@ def stacked(frame: pd.DataFrame, path: Path) -> Matrix | None:
     """A row for each sample and miRNA, as qPCR instruments export their wells."""
     names = frame.iloc[:, mirna_column(frame, path)]
     level = frames.headed(frame.columns, _LEVEL)
-    if not level or not frames.headed(frame.columns.drop(names.name), _SAMPLE):
+    if not level or not frames.headed(frame.columns.drop([names.name]), _SAMPLE):
         return None
     if _has(frame, "omit(ted)?"):
         frame = frame[~frame[_one(frame, "omit(ted)?")].str.lower().isin(["true", "yes"])]
@@ -169,7 +167,7 @@ def _summed(values: pd.DataFrame, annotations: list[str], tool: str) -> Matrix:
 
 def _pivoted(frame: pd.DataFrame, names: "pd.Series[str]", level: str, path: Path) -> pd.DataFrame:
     """miRNAs by samples: counts are summed, and are 0 without a row; other values are averaged."""
-    sample = frames.headed(frame.columns.drop(names.name), _SAMPLE)
+    sample = frames.headed(frame.columns.drop([names.name]), _SAMPLE)
     samples = frame[sample[0]] if sample else pd.Series(path.name, frame.index)
     levels = parsed(frame[[level]], names, path).set_axis(frame.index)
     values = (qpcr.detected(levels) if qpcr.stated([level]) == "ct" else levels)[level]

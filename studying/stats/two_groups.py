@@ -95,7 +95,7 @@ def moderated_t(values: pd.DataFrame, design: pd.DataFrame) -> pd.DataFrame:
 def _rank_test(levels: pd.DataFrame, signs: "pd.Series[float]", design: pd.DataFrame) -> Floats:
     """Wilcoxon's one-sided test, once the fitted effects of any covariates are taken out."""
     if len(design.columns.difference(["case", "patient"])):
-        matrix, logs = regressors(design), np.log1p(levels)
+        matrix, logs = regressors(design), levels.apply(np.log1p)
         levels = logs - (logs.to_numpy() @ np.linalg.pinv(matrix).T)[:, :-1] @ matrix[:, :-1].T
     levels = levels.mul(signs, axis=0)
     ordered = design.sort_values("patient") if "patient" in design else design

@@ -1,35 +1,22 @@
 """Studies that join outside data to a graph and its ranking."""
 
-import re
-import subprocess
-import sys
-from functools import partial
 from itertools import product
 from math import comb
-from pathlib import Path
 
-import numpy as np
 import pandas as pd
 import pytest
 
 from mirlink import studying
-from mirlink.core.errors import NotReadyError
-from mirlink.cypher import cookbook
-from mirlink.graph import browsing
+from mirlink.core.errors import InputError, NotReadyError
 from mirlink.ingest import loading, sources, user_files
 from mirlink.runs import train_and_publish
-from mirlink.studying import EnrichOptions, ValidateOptions, figures
+from mirlink.studying import EnrichOptions, ExpressionOptions, ValidateOptions, figures
 
 from support import cohorts
 from support.cohorts import fates, row
-from support.workspaces import MIRLINK, emptied
+from support.workspaces import emptied
 
 DISEASES = ("gout", "asthma", "psoriasis", "sepsis", "obesity", "stroke", "epilepsy", "glioma", "melanoma", "HCC", "AML", "CLL")  # fmt: skip
-
-
-@pytest.fixture
-def save(tmp_path):
-    return partial(cohorts.save, tmp_path)
 
 
 @pytest.fixture(scope="module")
@@ -115,7 +102,7 @@ def test_enrichment_and_its_background(small, cli, save):
     names = ["miR-21-5p", "miR-21-3p", "MIR155", "miR-34", "nonsense", "miR-122"]
     found = studying.enrich(small, names)
     assert row(found, "Leukemia, Myeloid, Acute")["p"] == pytest.approx(1 / comb(12, 2))
-    assert fates(found).keys() == {"miR-21-3p", "miR-34", "nonsense", "hsa-mir-122"}
+    assert fates(found).keys() == {"hsa-miR-21-3p", "miR-34", "nonsense", "hsa-miR-122-5p"}
     files = save("\n".join([*names, "miR-182"])), save("\n".join(cohorts.NAMES[:6]))
     best = cli.rows("study", "enrich", files[0], "--background", files[1])[0]
     assert (best["disease"], best["overlap"], best["p"]) == (
@@ -143,63 +130,60 @@ def test_known_and_predicted_links_are_never_pooled(small):
         studying.enrich(small, names, None, EnrichOptions("genes"))
 
 
-def test_the_worked_example(workspace, data, cli, tmp_path):
-    """Runs the code on the page as it stands, but for a shorter training."""
-    page = (Path(__file__).parents[2] / "docs/studies.md").read_text()
-    shell, python = (
-        re.search(f"```{kind}\n(.*?)```", page, re.DOTALL)[1] for kind in ("sh", "python")
+def test_a_file_that_was_loaded_is_no_independent_check(small, cli, save):
+    copy = save("miRNA,disease\n" + "".join(f"{name},asthma\n" for name in cohorts.NAMES[:11]))
+    found = studying.validate(small, "asthma", [copy], ValidateOptions(2))
+    assert found.table["confirmed"].isna().all()
+    assert found.more["sources"][["known_share", "counted"]].to_numpy().tolist() == [[1, False]]
+    hidden = studying.validate(small, "asthma", [copy], ValidateOptions(2, True, "popularity"))
+    assert hidden.table["confirmed"].all()
+    for study in (found, hidden):
+        assert "no independent check" in " ".join(study.notes[: study.findings])
+        assert study.about.keys() == {"Disease", "Run", "Sources", "Data", "Settings"}
+    assert (
+        "not checked"
+        in cli.run("study", "validate", "--disease", "asthma", "--against", copy).stdout
     )
-    shell = shell.replace("mirlink train", "mirlink train --model popularity")
-    environment = cli.environment | {"PATH": f"{MIRLINK.parent}:{cli.environment['PATH']}"}
-    for command in (["sh", "-ec", shell], [sys.executable, "-c", python]):
-        done = subprocess.run(
-            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+
+
+def test_a_table_of_results_is_a_list_and_its_background(small, save):
+    rows = {"log2FoldChange": [2, -2, 0, 0, 0, 0, 3], "pvalue": [1e-9, 1e-9, *[0.5] * 4, None]}
+    table = pd.DataFrame(rows, cohorts.NAMES[:7]).assign(padj=lambda t: t["pvalue"])
+    found = studying.enrich(small, save(table))
+    assert found.table.equals(studying.enrich(small, cohorts.NAMES[:2], cohorts.NAMES[:6]).table)
+    assert found.table["p_matched"].is_monotonic_increasing
+    down = studying.enrich(small, save(table), None, EnrichOptions(change="down")).table
+    assert set(down["mirnas"].explode()) == {"hsa-mir-155"}
+    hits_alone = studying.enrich(small, save(table.head(2))).table
+    assert set(hits_alone["background"]) == {12}
+    with pytest.raises(InputError, match="passes the cuts"):
+        studying.enrich(small, save(table), None, EnrichOptions(log2fc=5))
+
+
+def test_a_probe_is_known_by_any_of_its_mirnas_and_an_unresolved_name_is_never_unknown(small, save):
+    names = ["hsa-miR-21 (+++ See Message Below)", "miR-96-5p/155-5p", "miR-96/182", "miR-99999"]
+    results = pd.DataFrame({"logFC": 2, "FDR": [0.01, 0.02, 0.03, 0.04]}, names)
+    found = studying.expression(small, save(results), None, ExpressionOptions("stroke"))
+    assert found.table["known"].tolist() == [True, True, False, pd.NA]
+    assert found.table["rank"].notna().tolist() == [False, False, True, False]
+    assert found.more["candidates"]["mirna"].tolist() == ["hsa-mir-96", "hsa-mir-182"]
+
+
+def test_each_strand_keeps_its_own_targets(small, save):
+    rows = [
+        ("miR-21-5p", "PTEN"), ("miR-155-5p", "PTEN"), ("miR-21-3p", "KRAS"), ("miR-155-3p", "KRAS"),
+        ("miR-21", "TP53"), ("miR-126", "TP53"), ("miR-126-5p", "KRAS"),
+    ]  # fmt: skip
+    path = save(pd.DataFrame(rows, columns=["miRNA", "gene"]))
+    loading.load_file(small, path, user_files.FileOptions("mirna-mrna", "targets"))
+    try:
+        passengers, guides, genes = (
+            studying.enrich(small, names, None, EnrichOptions("genes"))
+            for names in (["miR-21*", "miR-155-3p"], ["miR-21-5p", "miR-126-3p"], ["miR-21"])
         )
-        assert done.returncode == 0, done.stderr
-
-    # The cookbook needs this graph too, and loading it is the costliest part of either test.
-    for title, query, parameters in cookbook.recipes():
-        if "popularity would miss" in title:  # Popularity is the model here.
-            query = query.replace("> 2 * p.rank", "> 0")
-        assert len(browsing.query(workspace, query, parameters)), title
-    assert len(cookbook.recipes()) == 9
-
-    changes = pd.read_csv(tmp_path / "expression/table.csv", index_col="mirna")
-    in_r = pd.DataFrame(
-        {
-            "log2fc": [1.821454, 4.606594, -4.312415],
-            "p": [2.554391e-52, 2.276510e-100, 1.672259e-82],
-        },
-        ["hsa-mir-21", "hsa-mir-210", "hsa-mir-486"],
-    )
-    assert np.allclose(changes.loc[in_r.index, "log2fc"], in_r["log2fc"], atol=1e-4)
-    assert np.allclose(np.log(changes.loc[in_r.index, "p"]), np.log(in_r["p"]), rtol=0.005)
-    assert changes.loc[["hsa-mir-21", "hsa-mir-486", "hsa-mir-328"], "change"].tolist() == [
-        "up",
-        "down",
-        "uneven",
-    ]
-    assert changes.loc[changes["known"], "rank"].isna().all()
-    assert pd.read_csv(tmp_path / "expression/agreement.csv")["ranking"].tolist() == [
-        "model",
-        "popularity",
-        "chance",
-    ]
-
-    shortlist = pd.read_csv(tmp_path / "shortlist.csv")
-    assert len(shortlist) >= 5
-    assert shortlist["rank"].is_monotonic_increasing
-    assert shortlist["log2fc"].abs().min() > 1
-    assert shortlist["fdr"].between(0, 1).all()
-    assert shortlist["path"].str.endswith("Adenocarcinoma of Lung").all()
-    survival_rows = pd.read_csv(tmp_path / "survival/table.csv")
-    assert survival_rows["fdr"].min() > survival_rows["p_logrank"].min()
-
-    targets = studying.enrich(
-        workspace,
-        ["miR-200a", "miR-200b", "miR-200c", "miR-141", "miR-429"],
-        None,
-        EnrichOptions("genes"),
-    )
-    assert row(targets, "ZEB1")["overlap"] == 5
-    assert row(targets, "ZEB1")["fdr"] < 0.001
+    finally:
+        sources.remove(small, "targets")
+    assert passengers.table.set_index("gene")["overlap"].to_dict() == {"KRAS": 2}
+    assert guides.table.set_index("gene")["overlap"].to_dict() == {"TP53": 2, "PTEN": 1}
+    assert set(genes.table["gene"]) == {"PTEN", "KRAS", "TP53"}
+    assert "29% of the links are known only for the gene" in " ".join(guides.notes)

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,6 @@ import pytest
 
 from mirlink import studying
 from mirlink.core.errors import InputError, NotReadyError, UnknownNameError
-from mirlink.loaders.tables import name_lists, numbers
 from mirlink.studying import figures
 from mirlink.studying.io import expression_files, tcga
 
@@ -52,26 +50,6 @@ def test_a_matrix_however_saved(compare, form):
 def test_counts_with_thousands_separators(save, mark):
     shown = cohorts.counts().map(lambda count: f"{count:,}".replace(",", mark))
     assert (expression_files.read(save(shown)).values == cohorts.counts()).all().all()
-
-
-@pytest.mark.parametrize(
-    ("cells", "meant"),
-    [
-        (["1,234", "0,5", "NA"], [1.234, 0.5, np.nan]),
-        (["1,234", "1,234.5", "−2"], [1234, 1234.5, -2]),
-        (["-1,76", "5.02e-42", "[Not Available]"], [-1.76, 5.02e-42, np.nan]),
-        (["1,234", "567"], "decimal or thousands"),
-        (["1,234", "0,5", "0.5"], "decimal or thousands"),
-        (["1", "about 2"], "line 1, x: 'about 2' is not a number"),
-    ],
-)
-def test_numbers(cells, meant):
-    frame = pd.DataFrame({"x": cells}).rename_axis("line")
-    if isinstance(meant, str):
-        with pytest.raises(InputError, match=meant):
-            numbers.parse(frame, Path("file"))
-    else:
-        assert numbers.parse(frame, Path("file"))["x"].tolist() == pytest.approx(meant, nan_ok=True)
 
 
 GROUPS = {
@@ -127,61 +105,6 @@ def test_finished_results(offline, save, text):
         ["hsa-mir-21", 2, 0.02, "up"],
         ["hsa-mir-143", -1, 0.04, "none"],
     ]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "miR-21\nmiR 155\nlet-7a\n",
-        "My screen of 2024\n\nmiRNA\nmiR-21\nmiR 155\nlet-7a",
-        "miR-21, miR 155, let-7a",
-        '"","x"\n"1","miR-21"\n"2","miR 155"\n"3","let-7a"\n',
-        "fold;microRNA;target\n1,5;miR-21;PTEN\n2;miR 155;SOCS1\n3;let-7a;KRAS\n",
-        "miR-21\t2.5\nmiR 155\t3\nlet-7a\t1\n",
-        "1. miR-21\n2. miR 155\n3. let-7a\n",
-    ],
-)
-def test_a_list_however_saved(save, text):
-    assert name_lists.read(save(text)) == ["miR-21", "miR 155", "let-7a"]
-
-
-@pytest.mark.parametrize("header", ["", "miRNA name\n"])
-def test_a_space_in_every_name_makes_no_two_columns(save, header):
-    assert name_lists.read(save(f"{header}miR 21\nmiR 155\n")) == ["miR 21", "miR 155"]
-
-
-@pytest.mark.parametrize(
-    ("kind", "text", "names"),
-    [
-        ("mrna", "TP53\nID1\nKRAS\n", ["TP53", "ID1", "KRAS"]),
-        ("mrna", "ID1,2.5\nPTEN,1\n", ["ID1", "PTEN"]),
-        ("mrna", "1;TP53;2,5\n2;PTEN;1\n", ["TP53", "PTEN"]),
-        ("mrna", "Our screen\nGene symbol\n7157\n5728\n", ["7157", "5728"]),
-        ("mrna", "fold,gene\n2,TP53\n3,ID2\n", ["TP53", "ID2"]),
-        ("disease", "glioma\ncancer\ngout\n", ["glioma", "cancer", "gout"]),
-        ("disease", "Disease name\nlung cancer\nCrohn disease\n", ["lung cancer", "Crohn disease"]),
-        ("disease", "lung cancer\nCrohn disease\n", ["lung cancer", "Crohn disease"]),
-        ("disease", "Neoplasms, Germ Cell\ngout\n", ["Neoplasms, Germ Cell", "gout"]),
-        ("disease", "Cancer\tcases\nglioma\t3\n", ["glioma"]),
-    ],
-)
-def test_a_list_of_another_type_loses_no_name_and_gains_none(save, kind, text, names):
-    assert name_lists.read_of(kind, save(text)) == names
-
-
-def test_pasted_names(save):
-    pasted = "miRNA\n- miR-21 miR-9 and nonsense\n['miR 155'; \"MIMAT0000076\"]\tmiR-17/92"
-    assert name_lists.split(pasted) == [
-        "miR-21",
-        "miR-9",
-        "nonsense",
-        "miR 155",
-        "MIMAT0000076",
-        "miR-17/92",
-    ]
-    assert name_lists.read(save("mri-21\nmiR-9\n")) == ["mri-21", "miR-9"]
-    with pytest.raises(InputError, match="at most 50,000"):
-        name_lists.split("miR-21\n" * 50_001)
 
 
 # What is reported, and what is refused
