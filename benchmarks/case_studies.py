@@ -13,21 +13,16 @@ PAPERS = {
     "rectal cancer": (30, "GONNMDA: 30"),
 }
 """The length of each paper's list, and how many of it the paper confirms."""
-TITLES = [source.title for source in SOURCES.values()]
 
 
 def scores(study: studying.Study) -> dict[str, str]:
-    cells = dict.fromkeys(TITLES, "not covered")
+    """For each source, how many it confirms of the model's list, popularity's and a random one."""
+    sources = study.more["sources"].set_index("source")["mirnas"]
+    cells = {title: "in the graph" if held else "not covered" for title, held in sources.items()}
     for row in study.more["summary"].to_dict("records") if "summary" in study.more else ():
         others = (row["top"] * row[share] for share in ("popularity_share", "base_rate"))
         cells[row["source"]] = "{} / {:.1f} / {:.1f}".format(row["confirmed"], *others)
-    return {title: cells[title] for title in TITLES}
-
-
-def entries(study: studying.Study) -> "pd.Series[str]":
-    initials = dict(zip(TITLES, "DCM", strict=True))
-    marks = study.table["sources"].map(lambda titles: "".join(map(initials.get, titles)))
-    return (study.table["mirna"].str.removeprefix("hsa-") + " " + marks).str.strip()
+    return {title: cells[title] for title in sources.index}
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -43,10 +38,8 @@ def main(workspace: Workspace) -> None:
             study = studying.validate(workspace, disease, list(SOURCES), options)
             about = {"disease": disease, "list": f"{'hidden' if hide else 'new'}, top {top}"}
             summary.append(about | scores(study) | {"the paper": paper if hide else ""})
-            if hide:
-                lists.append(
-                    {"disease": disease, "hidden, the best first": ", ".join(entries(study))}
-                )
+            names = ", ".join(study.table["mirna"].str.removeprefix("hsa-"))
+            lists.append(about | {"miRNAs, the best first": names})
     print(markdown(pd.DataFrame(summary)), markdown(pd.DataFrame(lists)), sep="\n\n")
 
 
