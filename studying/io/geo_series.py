@@ -40,7 +40,7 @@ def read(table: Table) -> Matrix | None:
         notes=["The file is a GEO series matrix."],
         labels=[kind],
         samples=_characteristics(table, accessions, remarks),
-        aliases={accession: [title] for accession, title in titles},
+        aliases=dict(titles),
     )
 
 

@@ -31,8 +31,8 @@ class Matrix:
     """The titles and headings that may say what the values are, such as `ΔCt`."""
     samples: Table | None = None
     """A table about the samples, if one came with the matrix."""
-    aliases: dict[str, list[str]] = field(default_factory=dict)
-    """Other names for each sample, such as its title in GEO."""
+    aliases: dict[str, str] = field(default_factory=dict)
+    """Another name for each sample, such as its title in GEO."""
 
 
 def down(frame: pd.DataFrame, path: Path) -> Matrix:

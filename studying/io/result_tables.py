@@ -9,13 +9,18 @@ from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
 from mirlink.core.names.text import listing
 from mirlink.loaders.tables import body, frames, headings, name_lists, numbers
-from mirlink.loaders.tables.reader import Table
+from mirlink.loaders.tables.reader import Row, Table
 from mirlink.studying.stats.fdr import benjamini_hochberg
 
 _HEADINGS = {
     "log2fc": "(avg)?log2?(fc|foldchange|ratio)|l2?fc",
     "p": "p|pval(ue)?",
     "padj": "padj(ust(ed)?)?|adj(usted)?p(val(ue)?)?|pval(ue)?adj|fdr(pval(ue)?)?|q(val(ue)?)?",
+}
+_LOOSE = {
+    "log2fc": ".*log2?(fc|foldchange).*",
+    "p": "p|(?!.*(adj|fdr|correct)).*pval.*",
+    "padj": ".*(padj|adj(usted)?p|pval(ue)?adj|correctedp|fdr|qval).*",
 }
 
 
@@ -31,6 +36,8 @@ class Results:
 
     def names(self, kind: str) -> "pd.Series[str]":
         """Each row's name, of this node type: in the column headed so, or the first with words."""
+        if kind == "mirna" and {"mirna", "arm", "name"} <= {*self.frame.columns}:
+            return self.frame["name"]  # In the table of `study expression`, this has the arm.
         if kind == "mirna":
             return self.frame.iloc[:, name_lists.mirna_column(self.frame, self.path)]
         titles = frames.headed(self.frame.columns, [headings.OF_TYPE[kind].pattern])
@@ -42,6 +49,12 @@ class Results:
     ) -> "pd.Series[bool]":
         """Which rows pass both cuts. `change` keeps only those that are `up`, or `down`."""
         changes = self.values["log2fc"]
+        if "log2fc" not in self.columns:
+            if log2fc or change:
+                raise InputError(
+                    f"{self.path} has no column of log2 fold changes to choose rows by."
+                )
+            return self.values["padj"] < fdr
         size = {"up": changes, "down": -changes}[change] if change else changes.abs()
         return (self.values["padj"] < fdr) & (size > log2fc)
 
@@ -49,10 +62,23 @@ class Results:
 def find(table: Table) -> Results | None:
     """Read the table if it has a log2 fold change and a p-value."""
     header = body.header_with(table, [_HEADINGS["log2fc"], f"{_HEADINGS['p']}|{_HEADINGS['padj']}"])
-    if not header:
+    return _read(table, header, _HEADINGS) if header else None
+
+
+def find_p_values(table: Table) -> Results | None:
+    """Read any table that has p-values, under looser headings. Its `log2fc` may be missing."""
+    if results := find(table):
+        return results
+    header = body.header_with(table, [f"{_LOOSE['p']}|{_LOOSE['padj']}"])
+    if not header or len(header.cells) < 2:
         return None
+    results = _read(table, header, _LOOSE)
+    return results if results.values["padj"].notna().any() else None  # A title may name an FDR too.
+
+
+def _read(table: Table, header: Row, patterns: dict[str, str]) -> Results:
     frame = frames.below(table, header)
-    found = {field: frames.headed(frame.columns, [heading]) for field, heading in _HEADINGS.items()}
+    found = {field: frames.headed(frame.columns, [heading]) for field, heading in patterns.items()}
     if several := next((fitting for fitting in found.values() if len(fitting) > 1), None):
         raise InputError(f"{table.path} has both {listing(several)}. Keep one of them.")
     columns = {field: titles[0] for field, titles in found.items() if titles}

@@ -6,7 +6,6 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from itertools import combinations
 from pathlib import Path
 
 import pandas as pd
@@ -65,7 +64,7 @@ def read(path: Path, sheet: Table | None, read_one: Callable[[Table], Matrix | N
     labels = {text for m in samples.values() for text in (*m.labels, *m.values.columns)}
     frames.require_distinct(names, path)
     values = _joined([matrix.values.iloc[:, 0] for matrix in samples.values()], names)
-    aliases = {name: [file.name, *_parts(name)] for name, file in zip(names, samples, strict=True)}
+    aliases = {name: file.name for name, file in zip(names, samples, strict=True)}
     return Matrix(values, [], notes, sorted(labels), sheet, aliases)
 
 
@@ -132,13 +131,6 @@ def _names(files: list[Path], sheets: list[Table]) -> tuple[list[str], Table | N
     return stems if len({*stems}) == len(stems) else [
         f"{file.parent.name}/{stem}" for file, stem in zip(files, stems, strict=True)
     ], None
-
-
-def _parts(name: str) -> list[str]:
-    """The runs of words with a letter and a digit, one of which may be the sample's own name."""
-    words = re.findall(r"[^\W_]+", name)
-    runs = ("-".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
-    return [run for run in runs if re.search(r"\d", run) and body.LETTER.search(run)]
 
 
 def _joined(columns: "list[pd.Series[float]]", names: list[str]) -> pd.DataFrame:

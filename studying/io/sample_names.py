@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
+from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from mirlink.core.names.text import fold
@@ -14,6 +14,7 @@ NORMAL = 11
 """TCGA's sample type for normal solid tissue."""
 
 _BARCODE = re.compile(r"(tcga-\w\w-\w{4})(?:-(\d\d)([a-z]?)(?:-.*)?)?")
+_FILE = re.compile(r"(?i)/|\.(txt|[ct]sv|rcc|cel|[bs]am|f(ast)?q|gff3?|gz)$")
 
 
 class Barcode(NamedTuple):
@@ -34,14 +35,15 @@ class Matcher:
     """Finds the samples of a matrix that a cell of another table means."""
 
     def __init__(
-        self, samples: Sequence[str], aliases: Mapping[str, Sequence[str]], by_patient: bool = False
+        self, samples: Sequence[str], aliases: Mapping[str, str], by_patient: bool = False
     ) -> None:
         """`by_patient` lets any barcode of a patient mean all of that patient's samples."""
         self.samples, self._by_patient = samples, by_patient
         self._filed: dict[str | Barcode, list[str]] = defaultdict(list)
         self._by_alias: dict[str, list[str]] = defaultdict(list)
         for sample, stems in zip(samples, _stems(samples), strict=True):
-            for alias in {*stems, *map(_loose, aliases.get(sample, ()))} - {""}:
+            other = aliases.get(sample, "")
+            for alias in {*stems, _loose(other), *_parts(sample), *_parts(other)} - {""}:
                 self._by_alias[alias].append(sample)
             keys: set[str | Barcode] = {_loose(sample)}
             if code := barcode(sample):
@@ -78,6 +80,13 @@ def _stems(samples: Sequence[str]) -> list[set[str]]:
     )
     # A bare number would match a column of row numbers.
     return [{stem for stem in each if re.search("[a-z]", stem)} for each in stems]
+
+
+def _parts(name: str) -> list[str]:
+    """Of a file's name, each run of words with a letter and a digit: one may be its sample's."""
+    words = _loose(name).split("-") if _FILE.search(name) else []
+    runs = ("-".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
+    return [run for run in runs if re.search(r"\d", run) and re.search("[a-z]", run)]
 
 
 def _shared(names: list[list[str]]) -> int:

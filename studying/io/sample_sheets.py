@@ -88,7 +88,7 @@ def groups(
         group = frames.named(rows, column, path)
     else:
         others = [title for title in rows.columns if title not in (*patient, *adjusted, *batches)]
-        varied = [title for title in others if 1 < levels[title] < len(rows)] or others
+        varied = [t for t in others if 1 < levels[t] < len(rows)] or others or patient
         group = _only(
             headed(varied, _GROUP) or varied, rows, path, "the groups", Parameter("group_column")
         )

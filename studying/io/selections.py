@@ -70,7 +70,9 @@ def _listed(
     kind: str, names: Names, cuts: Cuts, sheet: str | None, draft: Draft
 ) -> tuple[list[str], list[str] | None]:
     """The list and, if it is from a table that has other rows too, the names that were tested."""
-    results = result_tables.find(reader.read(names, sheet)) if isinstance(names, Path) else None
+    results = (
+        result_tables.find_p_values(reader.read(names, sheet)) if isinstance(names, Path) else None
+    )
     if results is None:
         if cuts != Cuts():
             raise InputError(

@@ -11,9 +11,12 @@ from mirlink.loaders.tables import frames, headings
 from mirlink.loaders.tables.name_lists import mirna_column
 from mirlink.loaders.tables.reader import Table
 from mirlink.studying.io import qpcr
-from mirlink.studying.io.matrices import Matrix, parsed
+from mirlink.studying.io.matrices import Matrix, down, parsed
 
-_SAMPLE = ["barcode|(sample|aliquot)(id|name|barcode)?", "cases|file(name|id)?"]
+_SAMPLE = [
+    "barcode|(sample|aliquot)(id|name|barcode)?",
+    ".*(barcode|submitterid)|(cases?|patient|file)(name|id)?",
+]
 _COUNT = "(raw|read)?counts?|reads"
 _LEVEL = [
     _COUNT,
@@ -22,50 +25,48 @@ _LEVEL = [
     "(neg|minus)?(d|delta)c[tтqp](mean)?",
     "value|expression|rq",
 ]
+_NORMALISED = re.compile(r" ?[(.]norm[).]$")
 _READ = "uid|read|seq(uence)?"
-_ISOMIR = rf"{_READ}|variant|iso([35]p|add([35]p)?|sn[pv])(nt)?|column\d+"
+_ISOMIR = rf"{_READ}|variant|parent|precursor|iso([35]p|add([35]p)?|sn[pv])(nt)?|column\d+"
 _MIRGE = (
     r"(unique)?sequence|annotflag|(exact|hairpin|isomir)mirna|(mature|primary)?trna|(sno|r|m)rna"
     r"|ncrnaothers|spikein|column\d+"
 )
-_TCGA_MEASURES = [re.compile(rf"{name}[\W_](.+)") for name in ("read.count", "reads.per.+?.mapped")]
+_TCGA_MEASURES = {"read counts": "read.count", "reads per million": "reads.per.+?.mapped"}
 
 
 def mirdeep2(frame: pd.DataFrame, path: Path) -> Matrix | None:
     """miRDeep2 has counts beside normalised values, and repeats a miRNA for each precursor."""
     if not _has(frame, "x?mirna", "precursor", "total|readcount"):
         return None
-    after = frame.columns[frame.columns.tolist().index(_one(frame, "precursor")) + 1 :]
-    samples = [title for title in after if not headings.fits("total|readcount", title)]
-    raw = [title for title in samples if not re.search(r"[(._ ]norm[).]?$", title)]
-    cells = frame[raw or samples].rename(columns=lambda t: re.sub(r"[(._ ]+norm[).]?$", "", t))
-    values = parsed(cells, frame[_one(frame, "x?mirna")], path)
-    weighted = bool(raw) and (values % 1 > 0).any(axis=None)  # Its option -W shares the reads out.
-    by_name = values.groupby(level=0, sort=False)
-    note = (
-        f"The file is miRDeep2's, and its {'read counts' if raw else 'normalised values'} are "
-        "used. "
-        "A miRNA with several precursors has "
-        + (
-            "the sum of their weighted counts."
-            if weighted
-            else "the same reads in each row, and they count once."
-        )
-    )
-    values = by_name.sum().round() if weighted else by_name.max()
-    return Matrix(values, frame.columns.difference(raw or samples).tolist(), [note])
+    about = frames.headed(frame.columns, [r"precursor|total|readcount|column\d+"])
+    table = frame.drop(columns=about)
+    normalised = [title for title in table.columns if _NORMALISED.search(title)]
+    if len(normalised) == table.shape[1] - 1:
+        table, what = table.rename(columns=lambda t: _NORMALISED.sub("", t)), "normalised values"
+    else:
+        table, what = table.drop(columns=normalised), "read counts"
+    matrix = down(table, path)
+    by_name = matrix.values.groupby(level=0, sort=False)
+    # Fractions come from its option -W, which shares the reads out among the precursors.
+    if what == "read counts" and (matrix.values % 1 > 0).any(axis=None):
+        values, fate = by_name.sum().round(), "their weighted counts are summed"
+    else:
+        values, fate = by_name.max(), "their rows hold the same reads, and count once"
+    note = f"These are miRDeep2's {what}. Where a miRNA has several precursors, {fate}."
+    return Matrix(values, matrix.annotations, [note])
 
 
 def isomirs(frame: pd.DataFrame, path: Path) -> Matrix | None:
     """mirtop and the isomiRs package have a row for each isomiR."""
     if not (_has(frame, "mirna", "uid|variant|iso5p") or _has(frame, "mir", "mism", "t5", "t3")):
         return None
-    name = _one(frame, "mir|mirna")
-    about = [name, *frames.headed(frame.columns, [_ISOMIR])]
+    about = frames.headed(frame.columns, [_ISOMIR])
     about += [title for title in ("mism", "add", "t5", "t3") if title in frame]  # `T3` is a sample.
     if _has(frame, _READ):  # A read that fits several precursors is listed for each.
-        frame = frame.drop_duplicates([name, _one(frame, _READ), *frame.columns.drop(about)])
-    return _summed(parsed(frame.drop(columns=about), frame[name], path), about, "mirtop")
+        frame = frame.drop_duplicates([_one(frame, _READ), *frame.columns.drop(about)])
+    matrix = down(frame.drop(columns=about), path)
+    return _summed(matrix.values, about + matrix.annotations, "mirtop")
 
 
 def mirge_reads(frame: pd.DataFrame, path: Path) -> Matrix | None:
@@ -81,20 +82,18 @@ def mirge_reads(frame: pd.DataFrame, path: Path) -> Matrix | None:
 
 def tcgabiolinks(frame: pd.DataFrame, path: Path) -> Matrix | None:
     """TCGAbiolinks heads three columns with each barcode. Firehose has two rows of headings."""
+    if _has(frame, "readcount"):
+        return None
     titles = frame.columns
     if headings.fits("mirnaid", str(frame.iat[0, 0])):
         titles, frame = pd.Index(frame.iloc[0] + "_" + titles), frame.iloc[1:]
-    if _has(frame, "readcount"):
-        return None
-    for measure in _TCGA_MEASURES:
-        if samples := {
-            at: m[1] for at, title in enumerate(titles) if (m := measure.fullmatch(title))
-        }:
-            cells = frame.iloc[:, list(samples)].set_axis(list(samples.values()), axis="columns")
-            what = "read counts" if measure is _TCGA_MEASURES[0] else "reads per million"
-            note = f"The file has TCGA's columns for each sample, and its {what} are used."
+    for what, heading in _TCGA_MEASURES.items():
+        samples = titles.str.extract(rf"(?i)^{heading}[\W_](.+)", expand=False)
+        if samples.notna().any():
+            cells = frame.loc[:, samples.notna()].set_axis(samples.dropna(), axis="columns")
+            values = parsed(cells, frame.iloc[:, mirna_column(frame, path)], path)
             return Matrix(
-                parsed(cells, frame.iloc[:, mirna_column(frame, path)], path), notes=[note]
+                values, notes=[f"Of TCGA's columns for each sample, the {what} are used."]
             )
     return None
 

@@ -57,6 +57,7 @@ GROUPS = {
     "shuffled and reversed": lambda g: g.iloc[::-1, ::-1].to_csv(index=False),
     "R's row names": lambda g: g.set_index("sample").to_csv(index_label=False),
     "0 and 1": lambda g: g.assign(group=[1] * 6 + [0] * 6),
+    "whether it is a patient": lambda g: g[["sample"]].assign(patient=["yes"] * 6 + ["no"] * 6),
     "mixed case": lambda g: g.assign(group=["LUAD", "luad "] * 3 + ["Adjacent normal"] * 6),
     "other columns": lambda g: "Cohort, 2024\n" + g.assign(sex=list("fm") * 6, age=range(12)).to_csv(),
     "remarks with no heading": lambda g: g.assign(**{"": ["old", "new"] * 6}),

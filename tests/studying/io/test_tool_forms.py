@@ -111,9 +111,10 @@ def rcc(counts):
 FILES = {
     "miRDeep2": mirdeep2,
     "miRDeep2, through R": lambda c: mirdeep2(c).replace("#miRNA", "X.miRNA").replace("(norm)", ".norm."),
+    "miRDeep2, with `norm` in each name": lambda c: mirdeep2(c.add_suffix("_norm")),
     "miRDeep2, weighted": lambda c: mirdeep2(c, (0.25, 0.75)),
     "miRDeep2, its names and counts alone": lambda c: pd.concat([c, c.tail(1) - 1]).to_csv(),
-    "mirtop": lambda c: isomirs(c, Variant="NA", iso_5p=0, iso_3p=-1, iso_add=1, iso_snp=0).to_csv(sep="\t", index=False),
+    "mirtop": lambda c: isomirs(c, Variant="NA", iso_5p=0, iso_3p=-1, iso_add=1, iso_snp=0, Cigar="22M").to_csv(sep="\t", index=False),
     "isomiRs": lambda c: isomirs(c, mism=0, add=0, t5=0, t3="a").rename(columns={"UID": "seq", "miRNA": "mir"}).to_csv(index=False),
     "mirtop's GFF": mirgff,
     "miRge's reads": mirge_reads,
@@ -125,6 +126,10 @@ FILES = {
     "stacked counts": lambda c: c.rename_axis("miRNA").reset_index().melt("miRNA", var_name="sample", value_name="count").to_csv(index=False),
     "featureCounts": lambda c: "# Program:featureCounts\n" + c.assign(Chr="chr1", Start=5, End=26, Length=22).to_csv(sep="\t"),
     "nSolver": lambda c: c.assign(**{"Class Name": "Endogenous", "Avg Count": 5.5, "%CV": 3.1, "Positive Flag": 0}).to_csv(),
+    "NanoString's collected RCC files": lambda c: (
+        "File name,,," + ",".join(f"2024_{s}_0{n}.RCC" for n, s in enumerate(c)) + "\nFOV Count,," + ",555" * 12
+        + "\nCode Class,Name,Accession\n" + "".join(f"Endogenous1,{n},x,{','.join(map(str, v))}\n" for n, v in c.iterrows())
+    ),
     "NanoString's flags": lambda c: c.rename(index={"hsa-miR-21-5p": "hsa-miR-21 (+++ See Message Below)"}).to_csv(),
     "accessions": lambda c: c.rename(index=MATURES).to_csv(),
     "MirGeneDB": lambda c: c.rename(index={"hsa-miR-21-5p": "Hsa-Mir-21_5p", "hsa-miR-21-3p": "Hsa-Mir-21_3p*"}).to_csv(),
