@@ -26,7 +26,7 @@ _LABELLED = 8
 
 
 def render(figure: Figure, kind: str) -> bytes:
-    """As `png`, or as `svg` with text that can be edited."""
+    """Give the bytes of a figure as `png`, or as `svg` with text that can be edited."""
     stream = io.BytesIO()
     with matplotlib.rc_context({"svg.fonttype": "none"}):
         figure.savefig(stream, format=kind, dpi=300)
@@ -34,7 +34,7 @@ def render(figure: Figure, kind: str) -> bytes:
 
 
 def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figure:
-    """From `name`, `log2fc`, `padj` and `change`, the most significant first."""
+    """Draw a volcano plot from `name`, `log2fc`, `padj` and `change`, sorted by `padj`."""
     rows = table[np.isfinite(table["log2fc"]) & table["padj"].notna()]
     rows = rows.assign(height=-np.log10(rows["padj"].clip(lower=1e-300)))
     figure, axes = canvas(6, 5, title)
@@ -59,7 +59,7 @@ def volcano(table: pd.DataFrame, title: str, log2fc: float, fdr: float) -> Figur
 
 
 def recovery(table: pd.DataFrame) -> Figure:
-    """From each hidden miRNA's `rank` and `popularity_rank`."""
+    """Draw how many hidden miRNAs a list holds, from their `rank` and `popularity_rank`."""
     figure, axes = canvas(6, 4, "Hidden miRNAs that a list holds")
     axes.ecdf(table["rank"], label="model", color=_MODEL)
     axes.ecdf(table["popularity_rank"], label="popularity", color=_POPULARITY, linestyle="--")
@@ -71,7 +71,7 @@ def recovery(table: pd.DataFrame) -> Figure:
 def heatmap(
     values: pd.DataFrame, case: "pd.Series[bool]", groups: Sequence[str], title: str
 ) -> Figure:
-    """Log values as z-scores by row. `groups` are the names of the cases and of the controls."""
+    """Draw log values as z-scores by row. `groups` names the cases, then the controls."""
     scores = values.sub(values.mean(axis=1), axis=0).div(values.std(axis=1), axis=0)
     figure = Figure(figsize=(7.2, 1.5 + 0.14 * len(scores)), layout="constrained")
     figure.get_layout_engine().set(w_pad=0.02, wspace=0.005)  # type: ignore[union-attr, call-arg]
@@ -102,7 +102,7 @@ def heatmap(
 
 
 def survival_curves(cohort: pd.DataFrame, result: "pd.Series[Any]", unit: str) -> Figure:
-    """Kaplan-Meier curves with their 95% bands, censoring marks and numbers at risk."""
+    """Draw Kaplan-Meier curves with their 95% bands, censoring marks and numbers at risk."""
     if unit == "days" and cohort["time"].max() > 1000:
         cohort, unit = cohort.assign(time=cohort["time"] / 365.25), "years"
     figure = Figure(figsize=(5.6, 4.8), layout="constrained")
@@ -144,7 +144,7 @@ def survival_curves(cohort: pd.DataFrame, result: "pd.Series[Any]", unit: str) -
 
 
 def forest(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
-    """From `name`, `hazard_ratio`, `ci_low`, `ci_high` and `fdr`."""
+    """Draw a forest plot from `name`, `hazard_ratio`, `ci_low`, `ci_high` and `fdr`."""
     figure, axes = canvas(6.6, 1.5 + 0.22 * len(table), title)
     places = np.arange(len(table))
     colours = np.where(
@@ -167,7 +167,7 @@ def forest(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
 
 
 def gains(curves: pd.DataFrame, title: str, hits: str) -> Figure:
-    """The number of `hits` in each length of list, from `agreement.gains`."""
+    """Draw the number of `hits` in each length of list, from `agreement.gains`."""
     figure, axes = canvas(5.6, 4, title)
     axes.plot(curves["model"], color=_MODEL, linewidth=1.8, label="model", zorder=3, clip_on=False)
     axes.plot(
@@ -183,14 +183,14 @@ def gains(curves: pd.DataFrame, title: str, hits: str) -> Figure:
 
 
 def enrichment(table: pd.DataFrame, title: str, fdr: float = 0.05) -> Figure:
-    """From `name`, `overlap`, `size`, `fdr` and `fdr_matched`."""
+    """Draw each set's two tests from `name`, `overlap`, `size`, `fdr` and `fdr_matched`."""
     figure, axes = canvas(7.2, 1.7 + 0.22 * len(table), title)
     places = np.arange(len(table))
     plain, matched = (-np.log10(table[name].clip(lower=1e-300)) for name in ("fdr", "fdr_matched"))
     axes.hlines(places, matched, plain, GREY, linewidth=1)
     for x, colour, marker, label in (
-        (plain, LOW, "o", "against random lists"),
         (matched, HIGH, "D", "against equally well studied lists"),
+        (plain, "#777777", "o", "against any random list (flatters)"),
     ):
         axes.plot(x, places, marker, color=colour, markersize=5, label=label, clip_on=False)
     axes.axvline(-np.log10(fdr), **_GUIDE)

@@ -135,10 +135,14 @@ def survival(
     tested = table.dropna(subset="p_logrank")
     if len(tested) > 1 or options.disease:
         table["fdr"] = benjamini_hochberg(table["p_logrank"])
-        draft.say(f"Of {len(tested):,} tested, {(table['fdr'] < 0.05).sum():,} have FDR < 0.05.")
+        draft.say(
+            f"FDR < 0.05 holds for {(table['fdr'] < 0.05).sum():,} of {len(tested):,} tested."
+        )
         if "p_cox" in table:
             table["fdr_cox"] = benjamini_hochberg(table["p_cox"])
-            draft.say(f"After the adjustment, {(table['fdr_cox'] < 0.05).sum():,} do (fdr_cox).")
+            draft.say(
+                f"After adjustment (fdr_cox), it holds for {(table['fdr_cox'] < 0.05).sum():,}."
+            )
     _draw(table, cohorts, followed.unit, draft)
     return draft.finish(table, _BRIEF)
 

@@ -1,6 +1,6 @@
 """How well a ranking agrees with outside evidence, beside popularity's ranking.
 
-Candidates have `rank`, `popularity_rank` (equal where they tie) and `hit`, the evidence's word.
+Candidates have `rank`, `popularity_rank` (equal where they tie) and `hit` (whether confirmed).
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ RANKINGS = {"model": "rank", "popularity": "popularity_rank"}
 
 
 def separation(candidates: pd.DataFrame) -> pd.DataFrame:
-    """`auc` and `ap` by `ranking`. There must be hits and misses."""
+    """The `auc` and `ap` of each `ranking` as a predictor of hits. There must be misses too."""
     from sklearn.metrics import average_precision_score, roc_auc_score
 
     hits = candidates["hit"]
@@ -22,7 +22,7 @@ def separation(candidates: pd.DataFrame) -> pd.DataFrame:
 
 
 def gains(candidates: pd.DataFrame) -> pd.DataFrame:
-    """By the length of a list, the hits in it. Ties count as if broken at random."""
+    """Each ranking's number of hits in a list of each length, with ties broken at random."""
     columns = {
         name: candidates.sort_values(by).groupby(by)["hit"].transform("mean").cumsum().to_numpy()
         for name, by in RANKINGS.items()
