@@ -183,17 +183,14 @@ def follow_up(
     )
     if measured.scale == "counts" and len(measured.values) < 2:
         raise InputError(f"{path} has one miRNA, which gives no counts per million.")
+    events = counted(int(patients["event"].sum()), "event")
+    median = "the median of counts per million" if measured.scale == "counts" else "the median"
+    if sheet.batch is not None and "batch" in patients:
+        median += f" within each {sheet.batch.name}"
     draft.say(
-        f"{counted(len(patients), 'patient')} with "
-        f"{counted(int(patients['event'].sum()), 'event')} "
-        f"({', '.join(sheet.columns)}) are split at the median"
-        + " of counts per million" * (measured.scale == "counts")
-        + (
-            f" within each {sheet.batch.name}"
-            if sheet.batch is not None and "batch" in patients
-            else ""
-        )
-        + ", and no other cut is tried. hazard_ratio is Cox's, of high to low, with no adjustment."
+        f"{counted(len(patients), 'patient')} with {events} ({', '.join(sheet.columns)}) are split "
+        f"at {median}, and no other cut is tried. hazard_ratio is Cox's, of high to low, with no "
+        "adjustment."
     )
     factors = _covariates(sheet.covariates.reindex(patients.index), bool(options.covariates), draft)
     return FollowUp(measured, patients, factors, sheet.unit)

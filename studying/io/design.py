@@ -185,8 +185,7 @@ def _require_separable(samples: pd.DataFrame, factors: pd.DataFrame) -> None:
     if not is_estimable(matrix):
         raise InputError(
             f"The groups cannot be told apart from {listing(factors.columns)}: a difference "
-            "between "
-            "them could be due to either. To compare them anyway, leave that column out."
+            "between them could be due to either. To compare them anyway, leave that column out."
         )
     if len(samples) <= matrix.shape[1]:
         raise InputError(

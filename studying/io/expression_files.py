@@ -36,11 +36,11 @@ def read(path: Path, sheet: str | None = None, samples: Table | None = None) -> 
 def _matrix(table: Table) -> Matrix | None:
     if matrix := geo_series.read(table) or tool_forms.mirgff(table):
         return matrix
-    rows = sum(map(_is_measured, table.rows[:5000]))
+    rows = sum(map(_is_measured, table.rows))
     header = body.header_above(table, lambda row: any(map(numbers.is_number, row.cells)), is_mirna)
     if header and sum(map(is_mirna, header.cells)) > rows:
         matrix = matrices.across(frames.below(table, header), table.path)
-    elif rows or any(map(_is_measured, table.rows)):
+    elif rows:
         frame = frames.below(table, header := _header(table))
         read = (form(frame, table.path) for form in tool_forms.FORMS)
         matrix = next(filter(None, read), None) or matrices.down(frame, table.path)
