@@ -49,6 +49,12 @@ def add(transaction: Transaction, contribution: Contribution) -> None:
         list_for(transaction, source, by_kind)
 
 
+def linked(transaction: Transaction, kind: str) -> list[str]:
+    """The ids of a type's nodes that have any report."""
+    statement = f"MATCH (node:{LABELS[kind]}) WHERE (node)-[:REPORT]-() RETURN collect(node.id)"
+    return list(transaction.rows(statement)[0][0])
+
+
 def described(transaction: Transaction, kind: str, ids: Iterable[str]) -> dict[str, dict[str, Any]]:
     """The properties with which `add` would create these nodes again, by id."""
     [[nodes]] = transaction.rows(

@@ -15,7 +15,7 @@ from mirlink.core.reports import Pair
 from mirlink.core.results import Result
 from mirlink.cypher import store
 from mirlink.cypher.database import Transaction
-from mirlink.ingest import source_names, sources
+from mirlink.ingest import renamed_nodes, source_names, sources
 from mirlink.ingest.orders import Order
 from mirlink.ingest.user_files import FileOptions, parse_file
 from mirlink.loaders.datasets import catalogue
@@ -121,7 +121,9 @@ def load_parsed(
     # A provider's file comes with a release. Any other is named after itself, unless it is told.
     self_named = [o for o in parsed.contribution.reports if not (o.dataset or o.release)]
 
-    def work(transaction: Transaction) -> tuple[list[Change], int | None, bool]:
+    def work(transaction: Transaction) -> tuple[list[Change], int | None, bool, int]:
+        resolver = workspace.resolver_for(transaction.state.identity) if asked.dataset else None
+        renamed = renamed_nodes.follow(transaction, resolver) if resolver else 0
         held = store.origins(transaction)
         contribution = source_names.placed(parsed.contribution, held)
         provenance = {origin: asked.provenance(origin) for origin in contribution.reports}
@@ -130,9 +132,11 @@ def load_parsed(
             source_names.require_own_name(origin, held, changes)
         if guard:
             guard(changes)
-        return changes, number, transaction.changed
+        return changes, number, transaction.changed, renamed
 
-    changes, number, changed = workspace.database.write(work, dry_run)
+    changes, number, changed, renamed = workspace.database.write(work, dry_run)
+    if renamed:
+        notes.append(f"The names have been updated: {counted(renamed, 'node')} got another id.")
     number = None if dry_run else number
     notes += sources.losses(changes, number)
     if dry_run:

@@ -18,6 +18,7 @@ from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.cypher import evidence
 from mirlink.graph import browsing, export
 from mirlink.ingest import loading, reloading, sources, user_files
+from mirlink.ingest.orders import Order
 from mirlink.loaders import downloads
 from mirlink.loaders.datasets import example
 from mirlink.loaders.downloads import DataFiles
@@ -203,6 +204,17 @@ def test_a_reported_pair_is_no_link_and_is_not_trained_on(workspace, load):
         lambda t: evidence.reported_in(t, MIRNA_DISEASE, ["hsa-mir-155"])
     )
     assert listed.values.tolist() == [["hsa-mir-155", "D001249", ["hmdd"]]]
+
+
+def test_a_users_reports_follow_a_renamed_gene(workspace, load, resolver):
+    load("lab.csv", "miR-21,BMAL1,22222222\nmiR-155,PTEN,33333333\n", "mirna-mrna")
+    current = dump(workspace)
+    execute(workspace, "MATCH (gene {id: 'BMAL1'}) SET gene.id = 'ARNTL', gene.name = 'ARNTL'")
+    claims = Claims(Origin("hmdd", MIRNA_DISEASE, "", "human"), [Claim(1, "miR-21", "gout")])
+    loaded = loading.load_parsed(workspace, identify([claims], resolver), order=Order("human"))
+    assert loaded.withdrawal is None
+    sources.remove(workspace, "hmdd")
+    assert dump(workspace) == current
 
 
 def test_each_sheet_of_a_workbook_is_a_source(workspace, data, tmp_path):
