@@ -89,7 +89,7 @@ BIOLOGICAL = (
     between("lncrna", "disease", *_REPORTED,
         "A paper reports the lncRNA in the disease, most often as a changed level."),
     between("lncrna", "mirna", *_MAY_BIND,
-        "The lncRNA has a binding site for the miRNA. Few pairs were tested one by one."),
+        "The lncRNA has a binding site for the miRNA. Only miRTarBase's pairs were tested."),
     between("lncrna", "mrna", "affects the level of", "has its level affected by",
         "The gene's level changes when the lncRNA is knocked down or overexpressed. The effect may "
         "be indirect."),

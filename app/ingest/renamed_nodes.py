@@ -5,6 +5,7 @@ Left on its old node, a user's known link would show as a novel candidate of the
 """
 
 from collections import defaultdict
+from functools import partial
 
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver, Status
@@ -12,12 +13,18 @@ from mirlink.core.reports import Contribution, Origin, Pair, Report
 from mirlink.core.schema import IS_A, LABELS
 from mirlink.cypher import evidence, store, stored_nodes
 from mirlink.cypher.database import Transaction
+from mirlink.workspace import Workspace
 
 
-def follow(transaction: Transaction, resolver: Resolver) -> int:
+def follow(workspace: Workspace) -> int:
     """Move the reports, each of them whole. Returns how many nodes they left."""
+    resolver = workspace.resolver_for(workspace.database.state().identity)
+    return workspace.database.write(partial(_move, resolver=resolver)) if resolver else 0
+
+
+def _move(transaction: Transaction, resolver: Resolver) -> int:
     held = store.origins(transaction)
-    renamed = {kind: _renamed(transaction, resolver, kind) for kind in LABELS if held}
+    renamed = {kind: _renamed(transaction, resolver, kind) for kind in LABELS}
     reports: dict[Origin, dict[Pair, set[Report]]] = defaultdict(lambda: defaultdict(set))
     for origin in held:
         relation = origin.relation
@@ -36,6 +43,7 @@ def follow(transaction: Transaction, resolver: Resolver) -> int:
     }
     if reports:
         store.apply(transaction, Contribution(Identity.RESOLVED, nodes, reports, {}), held)
+        store.tidy(transaction)
     return sum(map(len, renamed.values()))
 
 

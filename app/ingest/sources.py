@@ -42,7 +42,9 @@ def remove(workspace: Workspace, source: str, release: str | None = None) -> Res
             raise InputError(f"{source} has no release {release!r}. Its releases are: {names}.")
         unlisted: withdrawals.Listed = {source: {}} if chosen == own else {}
         nothing = Contribution(identity, {}, {origin: {} for origin in chosen}, unlisted)
-        return write(workspace, transaction, nothing, held)
+        changes, number = write(transaction, nothing, held)
+        refresh_predictions(workspace, transaction, changes)
+        return changes, number
 
     changes, number = workspace.database.write(work)
     rows = [(c.source, c.relation.name, c.removed, c.removed_papers) for c in changes]
@@ -55,7 +57,7 @@ def restore(workspace: Workspace, number: int | None = None) -> Result:
 
     def work(transaction: Transaction) -> list[Change]:
         changes = withdrawals.put_back(transaction, number)
-        _follow_with_predictions(workspace, transaction, changes)
+        refresh_predictions(workspace, transaction, changes)
         return changes
 
     changes = workspace.database.write(work)
@@ -65,7 +67,6 @@ def restore(workspace: Workspace, number: int | None = None) -> Result:
 
 
 def write(
-    workspace: Workspace,
     transaction: Transaction,
     contribution: Contribution,
     provenance: Mapping[Origin, Provenance],
@@ -78,7 +79,6 @@ def write(
     number = withdrawals.keep(transaction, contribution.identity, changes, held, listed)
     if held and transaction.changed:
         store.tidy(transaction)
-        _follow_with_predictions(workspace, transaction, changes)
     return changes, number
 
 
@@ -95,9 +95,10 @@ def losses(changes: Sequence[Change], number: int | None) -> list[str]:
     return notes + [f"`mirlink sources restore {number}` puts them back."] * bool(number)
 
 
-def _follow_with_predictions(
+def refresh_predictions(
     workspace: Workspace, transaction: Transaction, changes: Sequence[Change]
 ) -> None:
+    """Bring the PREDICTED edges in step with what these changes made known or withdrew."""
     changed = {change.relation for change in changes}
     # The tree decides whether a prediction is known for a subtype or for a parent.
     for task in (task for task in TASKS.values() if task in changed or IS_A in changed):
