@@ -19,6 +19,18 @@ log = logging.getLogger(__name__)
 
 EDGES_IN_A_STEP = 50_000
 
+_PINNED = {
+    "hmdd": "v3.2",
+    "mirtarbase": "2024",
+    "sm2mir": "2015",
+    "lncrnadisease": "v2.0",
+    "circ2disease": "2018",
+    "disgenet": "v3.0",
+    "disease-tree": "2024",
+    "zou": "couplemda",
+}
+"""The releases that format 1 pinned, though it did not name them. A user's file has none."""
+
 YearOf = Callable[[int], int | None]
 """Gives the year of a PMID."""
 
@@ -47,14 +59,14 @@ def step(transaction: Transaction, year_of: YearOf) -> bool:
     [[version]] = transaction.rows(f"MATCH {MARKER} RETURN marker.migrating_from")
     if version is None:
         return False
-    # Format 1 had no releases. A dataset's is called after it, and a user's file has none.
     waiting = transaction.rows(
         """MATCH (s:MirlinkSource) WHERE s.tier IS NULL
         RETURN s.relation, collect([s.source, s.dataset]) ORDER BY s.relation LIMIT 1"""
     )
-    for name, releases in waiting:
-        if not _split_evidence(transaction, RELATIONS[name], dict(releases), year_of):
-            _complete_records(transaction, RELATIONS[name], dict(releases))
+    for name, origins in waiting:
+        releases = {source: dataset and _PINNED.get(source, dataset) for source, dataset in origins}
+        if not _split_evidence(transaction, RELATIONS[name], releases, year_of):
+            _complete_records(transaction, RELATIONS[name], releases)
         return True
     transaction.rows(f"MATCH {MARKER} REMOVE marker.migrating_from")
     return False

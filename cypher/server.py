@@ -308,5 +308,5 @@ def _accepts_connections(port: int | None) -> bool:
 
 
 def _default_heap() -> str:
-    """The heap's ceiling, which is not reserved. Publishing a run on `human` takes over 2 GB."""
-    return f"{min(max(round(psutil.virtual_memory().total / 3 / 2**30), 3), 8)}g"
+    """The heap's ceiling, which is not reserved. Upgrading `human` takes about 3 GB."""
+    return f"{min(max(round(psutil.virtual_memory().total / 3 / 2**30), 4), 8)}g"

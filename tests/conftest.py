@@ -24,7 +24,7 @@ for variable in [name for name in os.environ if name.startswith(("NEO4J_", "MIRL
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 # The tests run on the smallest heap that a machine gets by default.
-os.environ["MIRLINK_NEO4J_HEAP"] = "3g"
+os.environ["MIRLINK_NEO4J_HEAP"] = "4g"
 # Their servers are too short-lived for Java's optimising compiler to pay.
 os.environ["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
 

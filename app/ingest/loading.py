@@ -117,7 +117,7 @@ def load_parsed(
     """Store what was read, in one transaction.
 
     A dataset may replace most of the graph, which leaves no room in the heap for more. So the names
-    are brought up to date before it, and the predictions after it, each in a transaction of its own.
+    are updated before it, and the predictions after it, each in a transaction of its own.
     """
     asked, notes = order or Order(), [*parsed.notices, *_skipped_notes(parsed.skipped)]
     if not parsed.report["loaded"].any():

@@ -6,6 +6,7 @@ The graph is read over Bolt, so a backup needs no downtime and works on a user's
 import json
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_STORED, ZipFile
@@ -84,6 +85,8 @@ def restore(workspace: Workspace, path: Path, confirm: Callable[[str], None]) ->
                     place.parent.mkdir(exist_ok=True)
                     entry.rename(place)
             workspace.database.write(work)
+            # Together with the graph, they would not fit the smallest heap.
+            workspace.database.write(partial(backup.restore_predictions, part=part))
             for name in _FILES:
                 if (unpacked / name).exists():
                     (unpacked / name).replace(home / name)

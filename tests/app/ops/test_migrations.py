@@ -58,7 +58,8 @@ def released(workspace):
         }
 
     def write(transaction):
-        backup.restore(transaction, lambda name: parts.get(name, []))
+        for restore in (backup.restore, backup.restore_predictions):
+            restore(transaction, lambda name: parts.get(name, []))
         transaction.rows("MATCH (marker:Mirlink {id: 'graph'}) SET marker.format = 1")
         transaction.state = replace(transaction.state, identity=Identity.AS_PUBLISHED)
 
