@@ -33,7 +33,7 @@ services:
     restart: unless-stopped
     environment:
       NEO4J_AUTH: neo4j/${MIRLINK_NEO4J_PASSWORD:?Choose a password for Neo4j, of 8 characters or more and with no slash}
-      NEO4J_server_memory_heap_max__size: 3g
+      NEO4J_server_memory_heap_max__size: 4g
       NEO4J_dbms_usage__report_enabled: "false"
       NEO4J_client_allow__telemetry: "false"
     ports: ["127.0.0.1:7687:7687"]
