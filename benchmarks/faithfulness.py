@@ -37,14 +37,8 @@ def without(network: Network, paths: pd.DataFrame) -> Network:
     kept = {}
     for relation, pairs in removed.items():
         edges = network.edges[relation]
-        kept[relation] = edges[
-            np.array(
-                [
-                    p not in pairs
-                    for p in zip(edges.heads.tolist(), edges.tails.tolist(), strict=True)
-                ]
-            )
-        ]
+        ends = zip(edges.heads.tolist(), edges.tails.tolist(), strict=True)
+        kept[relation] = edges[np.array([pair not in pairs for pair in ends])]
     return network.with_links(kept)
 
 
