@@ -8,6 +8,8 @@ from mirlink.core.names.text import fold
 
 MIRGENEDB = "mirgenedb:"
 """Stands before the stem of a gene that is named as in MirGeneDB."""
+HAIRPIN = "hairpin:"
+"""Stands before the key of a name that a hairpin has or had."""
 
 _PROBE_MARKS = re.compile(
     r"^(hp_|v\d+_)|(_[xs])?_(st|at)$|_v\d+(\.\d+)?$|-\d{6,7}$|(?<=[35]p)\.\d$"  # arrays, TargetScan

@@ -107,6 +107,13 @@ class Resolver:
         """
         return _merged(self.members(name, as_mature=True))
 
+    def as_hairpin(self, name: str) -> Resolution:
+        """Resolve a name from a list of hairpins, in which `hsa-mir-151` is today's mir-151a."""
+        parts = mirna.parse(self._meant("mirna", name))
+        keys = [mirna.HAIRPIN + member.key for member in parts.members] if parts else []
+        genes = self.vocabulary("mirna").match(keys[0]) if len(keys) == 1 else []
+        return _outcome(genes) if len(genes) == 1 else self.resolve("mirna", name)
+
     def members(self, name: str, as_mature: bool = False) -> tuple[Resolution, ...]:
         """Resolve each miRNA of a name that may join several, such as `miR-29b-3p/29c-3p`.
 
@@ -174,9 +181,10 @@ class Resolver:
         return self._overrides.get((kind, fold(name)), name)
 
     def _resolve(self, kind: str, name: str) -> Resolution:
-        if kind == "mirna":
-            return _merged(self.members(name))
-        return self._by_vocabulary(kind, self._meant(kind, name))
+        meant = self._meant(kind, name)
+        if meant in self.vocabulary(kind).names:
+            return Resolution(Status.RESOLVED, meant)
+        return _merged(self.members(name)) if kind == "mirna" else self._by_vocabulary(kind, meant)
 
     def _by_vocabulary(self, kind: str, name: str) -> Resolution:
         if fault := flaw(name):

@@ -80,7 +80,7 @@ class Vocabulary:
 
     @cached_property
     def names(self) -> dict[str, str]:
-        return dict(zip(self.terms.index, self.terms["name"], strict=True))
+        return dict(zip(self.terms.index.tolist(), self.terms["name"].tolist(), strict=True))
 
     def properties(self, term: str) -> dict[str, Any]:
         values = {column: values[self._rows[term]] for column, values in self._values.items()}

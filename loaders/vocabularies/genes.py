@@ -22,6 +22,8 @@ _LNCRNAS = (
     *("BLACAT1", "SRA1", "TINCR", "TUG1"),
     # HGNC lists these as aliases of the protein-coding gene that they overlap.
     *("CASC7", "DILC", "FAM83H-AS1", "GCLNC1", "MIR4697HG", "MRCCAT1", "SARCC", "SCHLAH"),
+    # Ensembl lacks these.
+    *("CCAT1", "DISC2", "TP53COR1"),
 )
 _FAMILIES = {"AP-1", "CK", "ERK", "JNK", "MAPK", "NF-KB", "NF-KAPPAB", "NFKB", "PI3K", "PKC", "RAS"}
 """HGNC gives these to single genes, but papers mean a family or a complex."""
@@ -56,10 +58,11 @@ def build(data: DataFiles) -> Vocabulary:
         *_entries(ensembl["entrez"], _respelled(ensembl["symbol"], spelled), _OLDER_ID),
         *((alias, symbol, _ALIAS) for alias, symbol in aliases),
     ]
-    for name, symbol, tier in _products(data, spelled):
+    in_tables = spelled | {"TAZ": "TAFAZZIN"}  # In papers it is more often WWTR1.
+    for name, symbol, tier in _products(data, in_tables):
         entries.append((name, symbol, tier))
         types.setdefault(symbol, "")
-    for name, symbol in _noncode(data, spelled, types):
+    for name, symbol in _noncode(data, in_tables, types):
         entries.append((name, symbol, _OLDER_ID))
         if not types.get(symbol):
             types[symbol] = "" if _MIRNA_GENE.fullmatch(symbol) else "lncrna"
@@ -144,13 +147,14 @@ def _noncode(
     of its NONCODE gene.
     """
     table = pd.read_csv(data.path("names/ncName_ncID_transID.csv"), keep_default_na=False)
-    table["symbol"] = [spelled.get(name, name) for name in table["ncName"].str.strip().str.upper()]
+    written = table["ncName"].str.strip().str.upper()
+    table["symbol"] = [spelled.get(name, name) for name in written]
     kinds = table["symbol"].map(types)
     table["symbol"] = table["symbol"].mask(kinds == "mrna", table["ncID"])
     serial = table["symbol"].str.match("NONHSA|XLOC_|LOC\\d|ENSG")
     clone = table["symbol"].str.fullmatch(r".*\d\.\d+")
-    renamed = table["symbol"] != table["ncName"]
-    table["obscurity"] = 8 * serial + 4 * clone + 2 * (kinds != "lncrna") + renamed
+    renamed = table["symbol"].str.upper() != written
+    table["obscurity"] = 8 * serial + 4 * clone + 2 * kinds.isna() + renamed
     found = [("", symbol) for symbol in table["symbol"].unique()]
     for column in ("transID", "ncID"):
         table[column] = table[column].str.replace(r"\.\d+$", "", regex=True)

@@ -6,7 +6,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.names.text import fold
 from mirlink.core.schema import LABELS
 from mirlink.loaders.tables import reader
-from mirlink.loaders.tables.body import Body, header_with
+from mirlink.loaders.tables.body import Body, header_with, is_comment
 
 _COLUMNS = ("type", "name", "id")
 
@@ -15,7 +15,8 @@ def read(path: Path) -> dict[tuple[str, str], str]:
     """From a type and a name to the id, or other name, that it is to mean."""
     table = reader.read(path)
     header = header_with(table, _COLUMNS)
-    body = Body.below(table, header)
+    rows = [row for row in Body.below(table, header).rows if not is_comment(row)]
+    body = Body(table, header, rows)
     columns = [body.headed(name)[0] for name in _COLUMNS] if header else [0, 1, 2]
     body.require_whole_names(columns)
     mapping: dict[tuple[str, str], str] = {}

@@ -29,11 +29,12 @@ def read(data: DataFiles) -> Mesh:
     names = dict([*zip(table.index, table["Disease Name"], strict=True), _COGNITIVE_DYSFUNCTION])
     notes = table["MeSH Scope Note"].fillna("").str.strip()
     definitions = dict(zip(table.index, notes, strict=True))
-    parents = defaultdict(set)
+    parents: dict[str, set[str]] = defaultdict(set)
     tree = pd.read_csv(data.path("diseases/mesh_tree.tsv"), sep="\t")
     for first, second, first_place, second_place in tree.to_numpy(object):
         child, parent = (first, second) if len(first_place) > len(second_place) else (second, first)
-        parents[child].add(parent)
+        if child not in parents[parent]:  # MeSH has Strabismus both above and below one disease.
+            parents[child].add(parent)
 
     path = data.path("diseases/CTD_diseases.tsv.gz")
     medic = pd.read_csv(path, sep="\t", header=None, names=range(9), quoting=3, dtype=str).fillna(

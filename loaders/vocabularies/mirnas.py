@@ -9,7 +9,7 @@ from string import ascii_lowercase
 import pandas as pd
 from rapidfuzz import fuzz
 
-from mirlink.core.names.mirna import Member, mirgenedb_members, parse
+from mirlink.core.names.mirna import HAIRPIN, Member, mirgenedb_members, parse
 from mirlink.core.names.vocabulary import Entry, Vocabulary
 from mirlink.loaders.downloads import DataFiles
 
@@ -48,6 +48,8 @@ def genes(data: DataFiles) -> Vocabulary:
     for accession, names in _histories(data).items():
         for name in names:
             retired[name.stem] |= stems_of[accession]
+            if not accession.startswith("MIMAT"):
+                entries += [(HAIRPIN + name.key, stem, 2) for stem in stems_of[accession]]
     entries += [(name, stem, 2) for name in retired for stem in retired[name]]
     entries += _family_entries(terms["accession"], retired)
     entries += [
@@ -136,21 +138,21 @@ def _arm_in(hairpin: str, strand: str) -> str:
 
 
 def _in_mouse(data: DataFiles, sequences: "pd.Series[str]") -> pd.DataFrame:
-    """The `mouse` strand of the same number or sequence that is most like each human one.
+    """The `mouse` strand most like each human one, of the same number or bases 2 to 15.
 
-    Names alone would mislead: hsa-miR-21-5p is mmu-miR-21a-5p, and hsa-miR-107 is mmu-miR-107-3p.
+    Names alone would mislead: hsa-miR-424-5p is mmu-miR-322-5p.
     """
     text = data.path("mirbase/mature.fa").read_text()
     mouse = dict(re.findall(r"^>(mmu-\S+).*\n(\w+)", text, re.MULTILINE))
     filed = defaultdict(list)
     for name, sequence in mouse.items():
         filed[_number(name)].append(name)
-        filed[sequence].append(name)
+        filed[sequence[1:15]].append(name)
     closest = {}
     for name, sequence in zip(sequences.index, sequences, strict=True):
         scored = [
             (fuzz.ratio(sequence, mouse[other]), fuzz.ratio(name, other), other)
-            for other in filed[_number(name)] + filed[sequence]
+            for other in filed[_number(name)] + filed[sequence[1:15]]
         ]
         if scored and (best := max(scored))[0] >= _ORTHOLOGUE_SIMILARITY:
             closest[name] = (best[2], mouse[best[2]])

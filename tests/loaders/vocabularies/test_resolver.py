@@ -62,6 +62,7 @@ MEANINGS = {
         "MYC": "c-Myc",
         "PRKN": "PARK2|parkin",
         "CCN2": "CTGF|1490",
+        "TAFAZZIN": "NM_000116",
         "BMAL1": "ARNTL",
         "FIRRM": "C1orf112|ENSG00000000460",
         "TGFB1": "TGF-β1|TGFbeta1",
@@ -75,6 +76,7 @@ MEANINGS = {
     "lncrna": {
         "NEAT1": "Neat1|NONHSAT022115.2|nonhsat022115|lncRNA NEAT1|ENSG00000245532",
         "CCN2": "CTGF",
+        "MALAT1": "nonhsat022132.2",
         "DANCR": "ANCR",
         "MIR31HG": "LOC554202",
         "TP53COR1": "lincRNA-p21",
@@ -114,6 +116,7 @@ def test_a_name_means_the_right_thing(resolver, kind, name, meant):
         ("mirna", "miR-23a-27a-24-2", ["hsa-mir-23a", "hsa-mir-27a", "hsa-mir-24"], None),
         ("mirna", "miR-22 miR-31", ["hsa-mir-22", "hsa-mir-31"], None),
         ("mrna", "CEA", ["CEACAM5", "CEACAM7", "PSG2"], None),
+        ("mrna", "TAZ", ["TAFAZZIN", "WWTR1"], None),
         ("disease", "AD", ["D000544", "D003876"], None),
     ],
 )
@@ -159,7 +162,7 @@ def test_a_symbol_that_became_a_date_has_no_node(resolver, name):
 @pytest.mark.parametrize("kind", ["mirna", "disease", "mrna", "drug"])
 def test_every_id_means_itself(resolver, kind):
     ids = resolver.vocabulary(kind).terms.index
-    assert [key for key in ids if resolver.resolve(kind, key).node != key] == []
+    assert [key for key in ids if resolver.resolve(kind, f" {key.upper()}").node != key] == []
 
 
 def test_every_mesh_name_means_its_descriptor(resolver, data):
@@ -214,7 +217,7 @@ def test_a_users_mapping_wins(resolver):
 
 def test_resolve_answers_each_name_in_order(cli, data, tmp_path):
     mapping = tmp_path / "names.csv"
-    mapping.write_text("type;name;id\ndisease;our cohort;MESH:D001943\n")
+    mapping.write_text("type;name;id\n# ours\ndisease;our cohort;MESH:D001943\n")
     rows = cli.rows(
         "resolve",
         "HCC",
@@ -255,7 +258,7 @@ def test_each_own_synonym_leads_to_its_term(resolver, kind, table):
 def test_the_diseases_form_a_tree_with_few_roots(resolver):
     parents = resolver.vocabulary("disease").terms["parents"].map(set).to_dict()
     in_circles = [t for t in parents for above in parents[t] if t in steps_up(above, parents)]
-    assert [term for term in in_circles if term.startswith("DOID")] == []  # MeSH has a few itself.
+    assert in_circles == []
     assert sum(not above for above in parents.values()) < 30
     assert parents["DOID:0080547"] == {"D065626"}
     assert "D001523" in steps_up("D019970", parents)

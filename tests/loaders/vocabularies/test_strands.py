@@ -91,6 +91,7 @@ def test_the_table_agrees_with_the_fasta_file_and_the_genome(resolver, data):
     table = resolver.matures.drop_duplicates("mature").set_index("mature")
     assert table["sequence"].to_dict() == {k: v for k, v in fasta.items() if k.startswith("hsa-")}
     assert table.loc["hsa-miR-21-5p", ["seed", "mouse"]].tolist() == ["AGCUUAU", "mmu-miR-21a-5p"]
+    assert table.loc["hsa-miR-424-5p", "mouse"] == "mmu-miR-322-5p"
 
     genome = pd.read_csv(data.path("mirbase/hsa.gff3"), sep="\t", comment="#", header=None)
     genome["middle"] = (genome[3] + genome[4]) * genome[6].map({"+": 1, "-": -1})
@@ -106,6 +107,12 @@ def test_the_table_agrees_with_the_fasta_file_and_the_genome(resolver, data):
 def test_a_withdrawn_mirna_is_called_so_and_keeps_its_node(resolver, name):
     found = resolver.resolve("mirna", name)
     assert (found.status, found.node, found.candidates) == (Status.WITHDRAWN, "hsa-mir-720", ())
+
+
+def test_a_former_hairpin_is_no_family_in_a_list_of_hairpins(resolver):
+    names = ["hsa-mir-151", "hsa-mir-365-2", "hsa-mir-21", "hsa-mir-200"]
+    found = [resolver.as_hairpin(name).node for name in names]
+    assert found == ["hsa-mir-151a", "hsa-mir-365b", "hsa-mir-21", "hsa-mir-200"]
 
 
 def test_a_later_release_of_mirgenedb_puts_its_whole_family_in_doubt(resolver):
