@@ -51,6 +51,25 @@ def _matrix_options(command: Callable[..., None]) -> Callable[..., None]:
     return cohort(scale(references(_sheet_option(command))))
 
 
+def _list_options(command: Callable[..., None]) -> Callable[..., None]:
+    options = (
+        click.option(
+            "--fdr", default=0.05, show_default=True, help="The cut for a table of results."
+        ),
+        click.option(
+            "--log2fc", default=0.0, show_default=True, help="Its cut for |log2 fold change|."
+        ),
+        click.option(
+            "--change", type=click.Choice(["up", "down"]), help="Only its rows that change so."
+        ),
+        _sheet_option,
+        click.option("--background-sheet", help="The sheet, if --background is a workbook."),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 _sheet_option = click.option("--sheet", help="The sheet, if the file is a workbook.")
 
 
@@ -167,16 +186,12 @@ def validate(
 @click.option("--background", type=_FILE, help="The miRNAs that your assay measured.")
 @click.option(
     "--links",
-    type=click.Choice(["diseases", "genes", "predicted"]),
+    type=click.Choice(["diseases", "genes", "pathways", "predicted"]),
     default="diseases",
     show_default=True,
-    help="Known diseases, known target genes, or predicted diseases.",
+    help="Known diseases, known target genes, their pathways, or predicted diseases.",
 )
-@click.option("--fdr", default=0.05, show_default=True, help="The cut for a table of results.")
-@click.option("--log2fc", default=0.0, show_default=True, help="Its cut for |log2 fold change|.")
-@click.option("--change", type=click.Choice(["up", "down"]), help="Only its rows that change so.")
-@_sheet_option
-@click.option("--background-sheet", help="The sheet, if --background is a workbook.")
+@_list_options
 @_output_options
 def enrich(
     file: Path, background: Path | None, save: Path | None, style: str, **options: Any
@@ -185,6 +200,26 @@ def enrich(
     from mirlink import studying
 
     found = studying.enrich(workspace(), file, background, studying.EnrichOptions(**options))
+    _present(found, save, style)
+
+
+@study.command()
+@click.argument("file", type=_FILE)
+@click.option("--background", type=_FILE, help="The genes that your assay measured.")
+@click.option(
+    "--targets",
+    type=click.Choice(["validated", "predicted"]),
+    help="Only the graph's targets, or only TargetScan's. [default: each in turn]",
+)
+@_list_options
+@_output_options
+def genes(
+    file: Path, background: Path | None, save: Path | None, style: str, **options: Any
+) -> None:
+    """Find the miRNAs that target a list of genes, or the hits of a table of results."""
+    from mirlink import studying
+
+    found = studying.genes(workspace(), file, background, studying.GenesOptions(**options))
     _present(found, save, style)
 
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from mirlink.studying.hidden_disease import recovery
     from mirlink.studying.prognosis import SurvivalOptions, survival
     from mirlink.studying.result import Study
+    from mirlink.studying.target_enrichment import GenesOptions, genes
     from mirlink.studying.validation import ValidateOptions, validate
 
 _MODULES = {
@@ -22,17 +23,20 @@ _MODULES = {
     "hidden_disease": ("recovery",),
     "prognosis": ("survival", "SurvivalOptions"),
     "result": ("Study",),
+    "target_enrichment": ("genes", "GenesOptions"),
     "validation": ("validate", "ValidateOptions"),
 }
 __all__ = [
     "EnrichOptions",
     "ExpressionOptions",
+    "GenesOptions",
     "ShortlistOptions",
     "Study",
     "SurvivalOptions",
     "ValidateOptions",
     "enrich",
     "expression",
+    "genes",
     "recovery",
     "shortlist",
     "survival",

@@ -1,4 +1,4 @@
-"""`study enrich`: the diseases or target genes that a list of miRNAs points to."""
+"""`study enrich`: the diseases, target genes or pathways that a list of miRNAs points to."""
 
 import logging
 from collections.abc import Sequence
@@ -21,6 +21,7 @@ from mirlink.studying.candidates import genes, sources
 from mirlink.studying.io import selections
 from mirlink.studying.io.selections import Cuts, Selection
 from mirlink.studying.list_members import Units
+from mirlink.studying.pathway_enrichment import pathways_of
 from mirlink.studying.result import Draft, Study
 from mirlink.studying.stats import set_tests
 from mirlink.workspace import Workspace
@@ -31,6 +32,7 @@ PREDICTED_TOP = 50
 LINKS = {
     "diseases": "known disease link",
     "genes": "known target gene",
+    "pathways": "known target gene",
     "predicted": f"place among a disease's top {PREDICTED_TOP} candidates",
 }
 _DRAWN = 20
@@ -62,7 +64,8 @@ def enrich(
     `names` is a list, a file with one, or a table of results, whose significant rows are then the
     list and whose tested rows the background. `background` is what the assay measured. The rows
     have `disease` or `gene`, `name`, `overlap`, `size`, `p_matched`, `fdr_matched`, `p`, `fdr` and
-    `mirnas`, the smallest `p_matched` first.
+    `mirnas`, the smallest `p_matched` first. Those for pathways have `pathway`, `overlap`, `genes`,
+    and a `p` and `fdr` that are against random lists of miRNAs.
     """
     options, draft = options or EnrichOptions(), Draft()
     if (kind := options.links) not in LINKS:
@@ -75,6 +78,8 @@ def enrich(
     links, titles = _links(workspace, kind, draft)
     units = Units(workspace.resolver, chosen.names, links, draft, by_arm=kind != "predicted")
     links, listed = _restricted(units, chosen, LINKS[kind], draft)
+    if kind == "pathways":
+        return pathways_of(workspace.data, links.rename(columns={"term": "gene"}), listed, draft)
 
     key, sizes = "gene" if kind == "genes" else "disease", links.groupby("term").size()
     log.info("Testing %s", counted(len(sizes), key))
@@ -128,7 +133,7 @@ def _restricted(
 
 def _links(workspace: Workspace, kind: str, draft: Draft) -> tuple[pd.DataFrame, "pd.Series[str]"]:
     """Distinct rows of `mirna`, `arm` (empty if the source names none) and `term`; terms' names."""
-    relation = RELATIONS["mirna-mrna"] if kind == "genes" else MIRNA_DISEASE
+    relation = RELATIONS["mirna-mrna"] if kind in ("genes", "pathways") else MIRNA_DISEASE
 
     def work(transaction: Transaction) -> tuple[pd.DataFrame, "pd.Series[str]"]:
         graph = subgraphs.graph(transaction, [relation])

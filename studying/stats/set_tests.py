@@ -33,6 +33,12 @@ def over_representation(links: pd.DataFrame, listed: Set[str]) -> pd.DataFrame:
     return table[table["overlap"] > 0].sort_values(["p_matched", "p"], kind="stable")
 
 
+def strata_by_links(links: pd.DataFrame) -> "pd.Series[float]":
+    """The tenth of the background that each `mirna` is in, by its number of links."""
+    degrees = links["mirna"].value_counts()
+    return (degrees.rank(method="min") - 1) * STRATA // len(degrees)
+
+
 def _given_popularity(
     links: pd.DataFrame, listed: Set[str], overlaps: "pd.Series[int]"
 ) -> pd.DataFrame:
@@ -41,8 +47,7 @@ def _given_popularity(
     Such a list draws as many miRNAs as the real one from each tenth of the background by number of
     links, so its overlap is a sum of hypergeometric variables.
     """
-    degrees = links["mirna"].value_counts()
-    strata = (degrees.rank(method="min") - 1) * STRATA // len(degrees)
+    strata = strata_by_links(links)
     drawn = strata[strata.index.isin(listed)].value_counts()
     pool = strata.value_counts()[drawn.index]
     held = links.groupby(["term", links["mirna"].map(strata)]).size().unstack(fill_value=0)
