@@ -161,17 +161,18 @@ def _hmdd_entries(data: DataFiles, by_mesh: Vocabulary) -> Iterator[Entry]:
 def _entry_terms(descriptors: mesh.Mesh, known: Vocabulary) -> Iterator[Entry]:
     """MEDIC's names for the diseases that have a node, and its ids where they are not the node's.
 
-    Names in capitals are OMIM's abbreviations and gene symbols, and are left out. So are numbered
-    subtypes under a general name, and the general names that OMIM gives to a first subtype.
+    Short names and those in capitals are left out, since they would hide genes such as ACHE. So
+    are numbered subtypes under a general name, and the general names that OMIM gives to a subtype.
     """
     for key, (name, *synonyms) in descriptors.entry_terms.items():
         found = known.match(key) or known.match(name)
-        if len(found) != 1:
+        if len(found) != 1 or key == "C":  # The root of MEDIC's tree.
             continue
         yield key, found[0], _MEDIC
         fitting = [_numbers(name), []] if key in descriptors.names else [_numbers(name)]
         for text in (name, *synonyms):
-            if not (text.isupper() or _misfiled(text)) and _numbers(text) in fitting:
+            like_a_symbol = text.isupper() or len(text) <= 4
+            if not (like_a_symbol or _misfiled(text)) and _numbers(text) in fitting:
                 yield text, found[0], _MEDIC
 
 

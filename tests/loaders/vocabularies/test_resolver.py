@@ -143,6 +143,8 @@ def test_an_ambiguous_name_gives_its_candidates(resolver, kind, name, candidates
         ("uterine carcinosarcoma", "D012192"),
         ("Becker disease", "D004719"),
         ("PARK2", "D020734"),
+        ("ACHE", "D010146"),
+        ("c", "D004194"),
         ("hepatocelular carcinoma", "D006528"),
     ],
 )
