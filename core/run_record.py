@@ -89,6 +89,7 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     fingerprint: str
     """A digest of the graph that the run learnt from."""
     sources: list[Source]
+    """Those of the known links. Pairs that are only reported are not trained on."""
     protocol: str
     """How the test links were held out."""
     metrics: list[dict[str, str | float]]
@@ -111,6 +112,10 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     finished_at: str
     files: dict[str, str] = {}
     """The SHA-256 of each other file in the run's folder."""
+
+    def __post_init__(self) -> None:
+        # Runs of format 1 have no checksum of their record, so its parts must at least fit.
+        _ = self.relation, self.headline(), self.recovered(), self.versions["mirlink"]
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -137,6 +142,11 @@ class RunRecord(Struct, frozen=True, kw_only=True):
         links = repr((self.task, self.fingerprint, round(self.headline()["mrr"].popularity, 10)))
         kind = "random" if self.protocol == "paper" else self.protocol
         return f"{kind}-{hashlib.sha256(links.encode()).hexdigest()[:4]}"
+
+    @property
+    def pairs_in_sources(self) -> int:
+        """The pairs of the predicted relation that its sources gave, summed over the sources."""
+        return sum(source.pairs for source in self.sources if source.relation == self.task)
 
     @property
     def source_versions(self) -> list[str]:

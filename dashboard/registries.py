@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote
 
+from mirlink.core import pubmed
 from mirlink.core.node import Node
-from mirlink.dashboard.view import address
 
 
 def entries(node: Node, properties: Mapping[str, Any]) -> dict[str, str]:
@@ -22,9 +22,4 @@ def entries(node: Node, properties: Mapping[str, Any]) -> dict[str, str]:
         "protein": gene,
     }
     found = registries.get(node.type, {}) if resolved else {}
-    return found | {"PubMed": pubmed_search(node)}
-
-
-def pubmed_search(*nodes: Node) -> str:
-    terms = (node.name.removeprefix("hsa-").removesuffix(" family") for node in nodes)
-    return address("https://pubmed.ncbi.nlm.nih.gov/", term=" AND ".join(f"({t})" for t in terms))
+    return found | {"PubMed": pubmed.search(node)}

@@ -47,7 +47,8 @@ def to_pyg(
 def snapshot(workspace: Workspace) -> Snapshot:
     def work(transaction: Transaction) -> Snapshot:
         graph = subgraphs.graph(transaction, list(RELATIONS.values()))
-        sources = store.sources(transaction)[["source", "relation", "pairs", "version"]]
+        sources = store.sources(transaction).query("tier == 'known'")
+        sources = sources[["source", "relation", "pairs", "version"]]
         described = json.loads(sources.to_json(orient="records"))
         return Snapshot(annotated(workspace, transaction, graph), described)
 

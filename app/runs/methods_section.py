@@ -1,7 +1,7 @@
 """A paragraph for a paper's methods section, from a run's record."""
 
 from mirlink.core.run_record import RunRecord
-from mirlink.core.schema import spelled
+from mirlink.core.schema import MIRNA_DISEASE, spelled
 from mirlink.runs import caveats
 
 _TITLES = {
@@ -27,6 +27,10 @@ def paragraph(record: RunRecord, sources_end: int | None) -> str:
         f"implements {others})"
     )
     end = f"which end in {sources_end}" if sources_end else "which give no dates"
+    related = (
+        ", even for a subtype or a direct parent of the disease or for a family member with the "
+        "same seed"
+    ) * (task == MIRNA_DISEASE)
     return (
         f"Candidate {spelled(task.head)}-{spelled(task.tail)} links were ranked with mirlink "
         f"{record.versions['mirlink']} (run {record.run}, seed {record.seed}, graph "
@@ -36,6 +40,6 @@ def paragraph(record: RunRecord, sources_end: int | None) -> str:
         f"{mrr.model:.3f} and an AUC of {auc.model:.3f}, against {mrr.popularity:.3f} and "
         f"{auc.popularity:.3f} for ranking by the number of known links. It was then trained on "
         f"all known links. Candidates were checked against the loaded sources, {end}, and were "
-        "called novel if none had the pair, even for a subtype or a direct parent of the disease "
-        f"or for a family member with the same seed. {caveats.meaning(record)} {caveats.HYPOTHESES}"
+        f"called novel if none had the pair{related}. {caveats.meaning(record)} "
+        f"{caveats.HYPOTHESES}"
     )

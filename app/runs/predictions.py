@@ -127,7 +127,14 @@ def _ranking(
 ) -> Ranking:
     task, year = record.relation, store.last_year(transaction, record.relation)
     relatives = novelty.settled_relatives(workspace, transaction, task)
-    notes = [*caveats.on_scores(record), caveats.on_sources(year), *on_node]
+    notes = [*caveats.on_scores(record), caveats.on_sources(year)]
+    held = store.sources(transaction).query("relation == @task.name and tier == 'known'")
+    if held["pairs"].sum() != record.pairs_in_sources:
+        notes.append(
+            "The known links have changed since this run was trained. Its scores do not use the "
+            "change until you run `mirlink train`."
+        )
+    notes += on_node
     table = rows.rename(columns={"head": task.head, "tail": task.tail}).reset_index(drop=True)
     names = {task.head: relatives.heads, task.tail: relatives.tails}
     table = table.assign(**{f"{kind}_name": table[kind].map(names[kind]) for kind in names})

@@ -13,6 +13,8 @@ def advice(transaction: Transaction, run: RunRecord, node: Node, specific: bool)
     task, lines = run.relation, []
     known = len(nodes.partners(transaction, task, node))
     partner = spelled(task.other(node.type))
+    if node.arm:
+        lines.append(f"Predictions are for the gene {node.name}, and do not tell its arms apart.")
     if not known and _nothing_to_go_on(transaction, node):
         lines.append(
             f"There is nothing to go on for {node.name}: it is in no vocabulary, and no path joins "

@@ -6,6 +6,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
 from mirlink.core.results import Result
 from mirlink.core.schema import TOP_FOR_TAIL
+from mirlink.cypher import store
 from mirlink.graph import export, lookup
 from mirlink.runs import caveats, saved_runs
 from mirlink.runs.run_folder import Run
@@ -55,7 +56,9 @@ def diff(
     table |= {name: rows[name].astype("Int64") for name in ("rank_before", "rank_after")}
     table["pmids"] = rows["pmids"].map(lambda cited: cited if isinstance(cited, list) else [])
     counts = ", ".join(f"{(rows['change'] == kind).sum():,} {kind}" for kind in KINDS)
-    notes = [counts, *caveats.on_comparing(records)]
+    year = workspace.database.read(lambda transaction: store.last_year(transaction, task))
+    end = f" The sources that confirm a pair end in {year}." * bool(year)
+    notes = [f"{counts}.{end}", *caveats.on_comparing(records)]
     return Result(pd.DataFrame(table).reset_index(drop=True), notes)
 
 

@@ -45,10 +45,13 @@ def existing(workspace: Workspace, name: str) -> Run:
 
 def saved(workspace: Workspace) -> Saved:
     records, unreadable = [], []
-    for folder in (workspace.settings.home / "runs").glob("*"):
+    folders = (workspace.settings.home / "runs").glob("*")
+    for folder in (folder for folder in folders if NAME.fullmatch(folder.name)):
         try:
-            if NAME.fullmatch(folder.name) and (record := Run(folder).record()):
-                records.append(record)
+            record = Run(folder).record()
+            if record.run != folder.name:
+                raise InputError(f"Its record is that of {record.run}. Give the folder that name.")
+            records.append(record)
         except InputError as error:
             unreadable.append(f"The run {folder.name} is left out. {error}")
     return Saved(sorted(records, key=lambda record: record.finished_at, reverse=True), unreadable)

@@ -160,7 +160,6 @@ def _preferred(listing: pd.DataFrame, *statuses: str) -> str:
 
 def _side_by_side(records: list[RunRecord]) -> Content:
     def column(run: RunRecord) -> dict[str, str]:
-        links = sum(s.pairs for s in run.sources if s.relation == run.task)
         return {
             "Model": run.model,
             "Test": run.test,
@@ -168,7 +167,7 @@ def _side_by_side(records: list[RunRecord]) -> Content:
                 METRICS[name]: f"{ours:.3f} ({popularity:.3f})"
                 for name, (ours, popularity) in run.headline().items()
             },
-            "Pairs in its sources": f"{links:,}",
+            "Pairs in its sources": f"{run.pairs_in_sources:,}",
             "Graph": run.fingerprint,
             "Epochs": str(run.epochs),
             "Seed": str(run.seed),

@@ -251,6 +251,7 @@ def test_novelty_follows_the_sources_that_come_and_go_after_training(live, cli, 
         )
         add_edges(live, tmp_path / "tree.csv", f"child,parent\nnew-subtype,{DISEASE}\n", "is-a")
         after, note = standing()
+        assert "links have changed" in predictions.predict(live, "disease", DISEASE).notes[2]
         exported = cli.rows("predict", "--all", "--top", "100")
     finally:
         for name in ("screen", "paper", "tree"):
@@ -265,6 +266,7 @@ def test_novelty_follows_the_sources_that_come_and_go_after_training(live, cli, 
     assert {mirna: [row[name] for name in FROM_SOURCES] for mirna, row in rows.items()} == after
     assert rows[first]["pubmed"].endswith(f"?term=(%22{first}%22)+AND+(({DISEASE}))")
     assert standing()[0] == before
+    assert "links have changed" not in str(predictions.predict(live, "disease", DISEASE).notes)
 
 
 def test_a_damaged_run_is_refused_but_stops_no_load(live, trained, tmp_path):

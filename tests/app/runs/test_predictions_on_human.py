@@ -15,6 +15,8 @@ def test_no_source_has_a_novel_candidate_or_any_of_its_subtypes(human):
     ranking = predictions.predict(human, "disease", "Parkinson's disease", top=400)
     assert ranking.sources_end == 2023
     assert "end in 2023" in ranking.methods
+    assert "dbDEMC" not in ranking.methods
+    assert "its arms apart" in str(predictions.predict(human, "mirna", "miR-21-3p").notes)
     best = ranking.table.groupby("novelty", observed=True).head(2)
     assert {"novel", "reported", "known for subtype"} <= set(best["novelty"])
     for row in best.itertuples():

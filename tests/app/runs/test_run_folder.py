@@ -81,6 +81,14 @@ def test_a_record_that_says_too_little_is_refused(run, text):
         run.table("scores")
 
 
+@pytest.mark.parametrize("word", ["mirna-disease", "mrr", "mirlink", "seed"])
+def test_a_record_of_format_1_whose_parts_do_not_fit_is_refused(run, word):
+    file = as_format_1(run).folder / "run.json"
+    file.write_text(file.read_text().replace(f'"{word}"', f'"{word.title()}"'))
+    with pytest.raises(DamagedRunError):
+        run.record()
+
+
 @pytest.mark.parametrize("name", ["curves.parquet", "run.json", "run.sha256"])
 def test_a_missing_file_is_refused(run, name):
     (run.folder / name).unlink()
