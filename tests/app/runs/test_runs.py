@@ -217,7 +217,7 @@ def test_newer_formats_are_refused(lab, cli, two_runs, tmp_path):
             session.run("MATCH (marker:Mirlink {id: 'graph'}) SET marker.format = 1").consume()
 
 
-def test_pruning_spares_the_live_run_and_the_one_before(lab, two_saved_runs, monkeypatch):
+def test_pruning_spares_the_live_run_and_the_one_before(lab, two_runs, monkeypatch):
     monkeypatch.setattr(saved_runs, "KEPT", 2)
     later = [train(lab, TrainOptions(model="popularity", publish=False)).run for _ in range(3)]
     assert {record.run for record in saved_runs.saved(lab).records} == {*two_runs, *later[1:]}
