@@ -86,10 +86,9 @@ def enrich(
     table = set_tests.over_representation(links, listed)
     matched, plain = (table[["fdr_matched", "fdr"]] < 0.05).sum()
     draft.say(
-        f"Of {counted((sizes >= set_tests.MIN_SIZE).sum(), key)} with {set_tests.MIN_SIZE} or more "
-        f"miRNAs, {matched:,} have fdr_matched < 0.05. That test is against random lists of "
-        "equally "
-        "well studied miRNAs, and is the one to trust."
+        f"Of {counted((sizes >= set_tests.MIN_SIZE).sum(), key)} with {set_tests.MIN_SIZE} or "
+        f"more miRNAs, {matched:,} have fdr_matched < 0.05. That test is against random lists of "
+        "equally well studied miRNAs, and is the one to trust."
     )
     draft.say(
         f"The plain hypergeometric test (fdr) gives {plain:,}, but well studied miRNAs are linked "

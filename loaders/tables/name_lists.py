@@ -40,13 +40,17 @@ def is_mirna(cell: str) -> bool:
 
 def mirna_column(frame: pd.DataFrame, path: Path) -> int:
     """The position of the column with the most miRNA names, else of the one headed so."""
-    scores = [
-        (sum(map(is_mirna, column[:5000])), headings.fits(headings.OF_TYPE["mirna"], title))
-        for title, column in zip(frame.columns[:20], frame.T.to_numpy(), strict=False)
-    ]
-    if not any(max(scores)):
+    places = range(frame.shape[1])
+    scores = {
+        place: (
+            sum(map(is_mirna, frame.iloc[:5000, place])),
+            headings.fits(headings.OF_TYPE["mirna"], frame.columns[place]),
+        )
+        for place in (*places[:20], *places[-5:])  # A wide matrix has its names at one end.
+    }
+    if not any(max(scores.values())):
         raise InputError(f"{path} has no column of miRNA names.")
-    return scores.index(max(scores))
+    return max(scores, key=scores.__getitem__)
 
 
 def read(path: Path, sheet: str | None = None, sheet_parameter: str = "sheet") -> list[str]:

@@ -56,4 +56,6 @@ def _header(table: Table) -> Row | None:
 
 def _is_measured(row: Row) -> bool:
     """Whether the row has a miRNA's name, and a number."""
-    return any(map(is_mirna, row.cells[:20])) and any(map(numbers.is_number, row.cells))
+    return any(map(is_mirna, row.cells[:20] + row.cells[-5:])) and any(
+        map(numbers.is_number, row.cells)
+    )

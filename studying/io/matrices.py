@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mirlink.core.errors import InputError
+from mirlink.core.names.text import tidy
 from mirlink.loaders.tables import frames, headings, numbers
 from mirlink.loaders.tables.name_lists import is_mirna, mirna_column
 from mirlink.loaders.tables.reader import Table
@@ -59,7 +60,7 @@ def parsed(
 ) -> pd.DataFrame:
     """The samples' cells as numbers, with each row under its name. An infinite value is missing."""
     frames.require_distinct(cells.columns, path)
-    values = numbers.parse(cells.set_axis(pd.Index(names, name="row")), path)
+    values = numbers.parse(cells.set_axis(pd.Index(map(tidy, names), name="row")), path)
     return values.mask(np.isinf(values))
 
 

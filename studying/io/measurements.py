@@ -70,6 +70,8 @@ def identify(names: Sequence[str], resolver: Resolver, path: Path, draft: Draft)
     for position, written in enumerate(names):
         found = resolver.as_mature(written) if of_strands else resolver.resolve("mirna", written)
         members, parts = resolver.members(written, of_strands), mirna.parse(written)
+        if found.candidates and written.startswith("hsa-mir-") and len(members) == 1:
+            members = (found := resolver.as_hairpin(written),)  # TCGA's mir-151 is today's 151a.
         if written in doubtful:
             found = Resolution(Status.UNKNOWN, None, reason="lettered anew since MirGeneDB 2.0")
             members = ()

@@ -72,9 +72,9 @@ def choose(
         raise InputError(f"{path} has values that look like qPCR Ct values. ", _ASK_QPCR)
     scale = _by_size(values, path)
     draft.say(
-        f"The values are taken as {SCALES[scale].removesuffix(' or −ΔCt')}; ",
+        f"The values are taken as {SCALES[scale].removesuffix(' or −ΔCt')}. If they are not, set ",
         Parameter("scale"),
-        " says otherwise.",
+        ".",
     )
     return scale
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from mirlink.core.errors import InputError
+from mirlink.core.names.text import tidy
 from mirlink.loaders.tables import frames, headings
 from mirlink.loaders.tables.name_lists import mirna_column
 from mirlink.loaders.tables.reader import Table
@@ -25,7 +26,7 @@ _LEVEL = [
     "(neg|minus)?(d|delta)c[tтqp](mean)?",
     "value|expression|rq",
 ]
-_NORMALISED = re.compile(r" ?[(.]norm[).]$")
+_NORMALISED = re.compile(r"(?i)[\W_]+norm(\W?)$")
 _READ = "uid|read|seq(uence)?"
 _ISOMIR = rf"{_READ}|variant|parent|precursor|iso([35]p|add([35]p)?|sn[pv])(nt)?|column\d+"
 _MIRGE = (
@@ -41,7 +42,12 @@ def mirdeep2(frame: pd.DataFrame, path: Path) -> Matrix | None:
         return None
     about = frames.headed(frame.columns, [r"precursor|total|readcount|column\d+"])
     table = frame.drop(columns=about)
-    normalised = [title for title in table.columns if _NORMALISED.search(title)]
+    # A sample may itself be called `P1_norm`, but then it has no bracket and no `P1` beside it.
+    normalised = [
+        title
+        for title in table.columns
+        if (mark := _NORMALISED.search(title)) and (mark[1] or title[: mark.start()] in table)
+    ]
     if len(normalised) == table.shape[1] - 1:
         table, what = table.rename(columns=lambda t: _NORMALISED.sub("", t)), "normalised values"
     else:
@@ -170,6 +176,7 @@ def _pivoted(frame: pd.DataFrame, names: "pd.Series[str]", level: str, path: Pat
     samples = frame[sample[0]] if sample else pd.Series(path.name, frame.index)
     levels = parsed(frame[[level]], names, path).set_axis(frame.index)
     values = (qpcr.detected(levels) if qpcr.stated([level]) == "ct" else levels)[level]
+    names, samples = names.map(tidy), samples.map(tidy)
     named = (names != "") & (samples != "")
     cells = values[named].groupby([names[named], samples[named]], sort=False)
     table = (

@@ -26,6 +26,7 @@ def wells():
     table = table.melt("Target Name", var_name="Sample Name", value_name="CT")
     table = pd.concat([table.assign(CT=table["CT"] + error, Omit="false") for error in (-0.1, 0.1)])
     failed = "hsa-mir-21,T-1,Undetermined,false\nhsa-mir-21,T-1,12.5,true\nhsa-mir-21,,38.5,false\n"
+    table.iloc[1, 0] += "\N{ZERO WIDTH SPACE}"
     return "* Block Type = 384-Well Block\n" + table.round(2).to_csv(index=False) + failed
 
 

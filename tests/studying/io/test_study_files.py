@@ -135,6 +135,13 @@ def test_loci_are_summed_and_arms_kept_apart(follow):
         follow(matrix, mirnas=["miR-34"])
 
 
+def test_an_old_hairpins_name_is_todays_gene_and_a_family_stays_one(compare):
+    names = {"hsa-mir-21": "hsa-mir-151", "hsa-mir-155": "miR-34"}
+    found = compare(cohorts.intensities().rename(index=names))
+    assert row(found, "hsa-mir-151a")["members"] == ["hsa-mir-151a"]
+    assert row(found, "hsa-mir-34")["members"] == []
+
+
 def test_nothing_is_dropped_silently(compare):
     matrix = cohorts.intensities().assign(extra=1.5, other=2.5, failed=np.nan)
     matrix.loc["mmu-miR-21"], matrix.loc["hsa-mir-99999"] = matrix.iloc[0], matrix.iloc[1]

@@ -1,6 +1,7 @@
 """One experiment in the forms that each tool writes gives one matrix, and so one result."""
 
 import shutil
+from io import StringIO
 
 import pandas as pd
 import pytest
@@ -112,6 +113,7 @@ FILES = {
     "miRDeep2": mirdeep2,
     "miRDeep2, through R": lambda c: mirdeep2(c).replace("#miRNA", "X.miRNA").replace("(norm)", ".norm."),
     "miRDeep2, with `norm` in each name": lambda c: mirdeep2(c.add_suffix("_norm")),
+    "miRDeep2, retyped": lambda c: mirdeep2(c).replace("(norm)", " NORM"),
     "miRDeep2, weighted": lambda c: mirdeep2(c, (0.25, 0.75)),
     "miRDeep2, its names and counts alone": lambda c: pd.concat([c, c.tail(1) - 1]).to_csv(),
     "mirtop": lambda c: isomirs(c, Variant="NA", iso_5p=0, iso_3p=-1, iso_add=1, iso_snp=0, Cigar="22M").to_csv(sep="\t", index=False),
@@ -121,6 +123,7 @@ FILES = {
     "miRge 2's total": lambda c: pd.concat([c.sum().to_frame("miRNAtotal").T, c]).to_csv(),
     "TCGAbiolinks": tcgabiolinks,
     "TCGAbiolinks, through R": lambda c: tcgabiolinks(c, ".").replace("cross-", "cross."),
+    "TCGAbiolinks, names last": lambda c: pd.read_csv(StringIO(tcgabiolinks(c))).iloc[:, ::-1].to_csv(index=False),
     "Firehose": firehose,
     "stacked isoforms": lambda c: pd.concat(isoforms(c[s]).assign(barcode=s) for s in c).to_csv(sep="\t", index=False),
     "stacked counts": lambda c: c.rename_axis("miRNA").reset_index().melt("miRNA", var_name="sample", value_name="count").to_csv(index=False),
