@@ -27,7 +27,11 @@ log = logging.getLogger(__name__)
 
 
 class KnowledgeBase:
-    """A node is given by any of its names or ids, or as `type:name`."""
+    """One workspace's graph and runs. `mirlink.connect` opens it.
+
+    A node is given by any of its names or ids, or as `type:name`. A table carries what its reader
+    must know in `attrs["notes"]`, and those notes are also logged as warnings.
+    """
 
     def __init__(self, home: str | PathLike[str] | None = None) -> None:
         settings = Settings.from_environment()
@@ -48,30 +52,70 @@ class KnowledgeBase:
         source: str | None = None,
         as_published: bool = False,
         dry_run: bool = False,
+        *,
+        sheet: str | None = None,
+        separator: str | None = None,
+        encoding: str | None = None,
+        columns: str | None = None,
+        header: bool | None = None,
+        keep: str | None = None,
     ) -> pd.DataFrame:
-        """A dataset, by its name, or a file."""
+        """Load a dataset by its name, a provider's file, or your own file of one `relation`.
+
+        `source` says whose evidence it is, `as_published` keeps names as written, and `dry_run`
+        changes nothing. The keywords describe a file that can be read in two ways: `columns` is
+        its two columns of names, as in "2,1", and `keep` its rows to load, as in "validated=yes".
+        Returns the `rows` read, the pairs `loaded`, `added` and `removed`, and the `duplicates`
+        and `skipped` rows, for each source and relation.
+        """
         identity = Identity.AS_PUBLISHED if as_published else Identity.RESOLVED
-        named, options = (
-            what if isinstance(what, str) else Path(what),
-            FileOptions(relation, source),
+        named = what if isinstance(what, str) else Path(what)
+        options = FileOptions.typed(
+            relation, source, sheet, separator, encoding, columns, header, keep
         )
         return _rows(loading.load_named(self.workspace, named, options, identity, dry_run=dry_run))
 
     def sources(self) -> pd.DataFrame:
+        """List each source's releases, with their `pairs`, `papers`, `last_year` and `version`."""
         return sources.listing(self.workspace)
 
+    def remove_source(self, source: str, release: str | None = None) -> pd.DataFrame:
+        """Take out a source, or one `release` of it. Returns the `pairs` and `papers` that went."""
+        return _rows(sources.remove(self.workspace, source, release))
+
+    def withdrawn(self) -> pd.DataFrame:
+        """List what loads and removals have withdrawn, each under its `number`."""
+        return sources.withdrawn(self.workspace)
+
+    def restore_withdrawn(self, number: int | None = None) -> pd.DataFrame:
+        """Put back the evidence that was withdrawn under this number, by default the latest."""
+        return _rows(sources.restore(self.workspace, number))
+
     def resolve(self, names: str | Iterable[str], type: str) -> pd.DataFrame:
+        """Say what names of one node `type` mean: each one's `status`, `id` and official `name`."""
         return lookup.resolve(self.workspace, _listed(names), node_type(type))
 
     def known(self, node: str, relation: str | None = None, subtypes: bool = False) -> pd.DataFrame:
-        """A node's known links, with their sources and PMIDs."""
+        """List a node's known links, in one `relation` or in all, the best documented first.
+
+        `subtypes` adds the links of a disease's subtypes. Each row has the partner's `id`, `name`
+        and `type`, the verb as `link`, `pmids`, `sources`, `arms`, and the papers for each sign.
+        """
         return _rows(links.known(self.workspace, node, relation, subtypes))
 
     def evidence(self, first: str, second: str, subtypes: bool = False) -> pd.DataFrame:
+        """List each report on two nodes, and with `subtypes` those on a disease's subtypes too.
+
+        Each row has `source`, `pmid`, `year`, `arm`, `kind`, `direction`, `effect` and `text`.
+        """
         return _rows(links.evidence(self.workspace, first, second, subtypes))
 
     def predict(self, node: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
-        """The candidates of a disease, a miRNA, a drug or a circRNA."""
+        """Rank the `top` candidates of a disease, a miRNA, a drug or a circRNA.
+
+        `specific` ranks by the lift over popularity in place of the score. Each row has both nodes,
+        `score`, `rank`, `popularity_rank`, `novelty`, `reported_in` and a `pubmed` search.
+        """
         found = lookup.find(self.workspace, node, browsing.PREDICTED_TYPES)
         return _rows(
             predictions.predict(self.workspace, found.type, found.reference, top, specific)
@@ -96,13 +140,33 @@ class KnowledgeBase:
         options = studying.ShortlistOptions(top, _listed(mirna), tissue, cohort, unfiltered)
         return _rows(studying.shortlist(self.workspace, disease, options))
 
+    def compare(self, first: str, second: str) -> pd.DataFrame:
+        """List the miRNAs that two diseases share, and those that set them apart.
+
+        For each `mirna`, `first` and `second` are `known`, `predicted` or missing.
+        """
+        return _rows(studying.compare(self.workspace, first, second))
+
     def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
+        """Give every pair of a `task` that is not known, or the `top` of each disease or drug.
+
+        The columns are those of `predict`.
+        """
         return _rows(predictions.predict_all(self.workspace, task_named(task), top))
 
     def explain(self, first: str, second: str, limit: int = 5, every: bool = False) -> pd.DataFrame:
+        """Show how a pair could be linked: up to `limit` paths of each `kind`, targets first.
+
+        `every` adds the paths through unrelated diseases. The columns are those of `paths`, with
+        each path's `kind` and `weight`.
+        """
         return _rows(explanation.explain(self.workspace, first, second, limit, every=every))
 
     def metapaths(self, start: str, end: str | None = None, every: bool = False) -> pd.DataFrame:
+        """Give the `count` of each `metapath` between two nodes, or from one.
+
+        `every` counts all metapaths of two or three hops, in place of CoupleMDA's.
+        """
         return browsing.count_metapaths(self.workspace, browsing.PathQuery(start, end, every=every))
 
     def paths(
@@ -113,10 +177,16 @@ class KnowledgeBase:
         through: str | None = None,
         limit: int = 50,
     ) -> pd.DataFrame:
+        """List up to `limit` paths between two nodes, or from one, those through hubs last.
+
+        `metapath`, such as "mirna-mrna-disease", and the node `through` narrow them. Each row has
+        the `path` as a sentence, its `nodes`, `names` and `pmids`, and each hop's verb and papers.
+        """
         query = browsing.PathQuery(start, end, [metapath] if metapath else [], through)
         return _rows(browsing.list_paths(self.workspace, query, limit))
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
+        """Run a Cypher query that only reads, with its `$name` parameters as keywords."""
         return browsing.query(self.workspace, cypher, parameters).infer_objects()
 
     def train(
@@ -127,39 +197,51 @@ class KnowledgeBase:
         device: str = "auto",
         publish: bool = True,
     ) -> pd.DataFrame:
-        """Returns the run's test metrics, and popularity's."""
+        """Test a `model` on held-out links of a `task`, train it on all, and save the run.
+
+        `device` is auto, cpu, cuda or cuda:N. With `publish`, the run's predictions go live.
+        Returns the `run` and its test metrics, with a second row for popularity.
+        """
         from mirlink.runs import train_and_publish
 
         options = train_and_publish.TrainOptions(task_named(task), model, seed, device, publish)
         return _rows(train_and_publish.train(self.workspace, options))
 
     def runs(self) -> pd.DataFrame:
+        """List the saved runs, the newest first, with their `status` and their test metrics."""
         return _rows(run_list.listing(self.workspace))
 
     def diff(self, before: str, after: str, top: int = 20, only: str | None = None) -> pd.DataFrame:
+        """Show what entered and left each `top` list between two runs, or `only` one disease's.
+
+        Each row's `change` is `entered`, `left`, or `confirmed` for a pair that is now known.
+        """
         return _rows(run_diff.diff(self.workspace, before, after, top, only))
 
     def promote(self, run: str) -> list[str]:
-        """Returns any warnings."""
+        """Publish a saved run. Returns any warnings about it."""
         return publishing.promote(self.workspace, run).notes
 
     def to_pyg(
         self, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
     ) -> "HeteroData":
-        """These relations (by default all), whole or within so many hops of the nodes `around`."""
+        """Export these `relations`, by default all, as PyG data.
+
+        With nodes `around`, only what lies within so many `hops` of them is exported.
+        """
         return export.to_pyg(self.workspace, _listed(relations), _listed(around), hops)
 
     def to_py2neo(
         self, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
     ) -> Any:
-        """Likewise, as a py2neo `Subgraph`."""
+        """Export the chosen relations as a py2neo `Subgraph`. The arguments are `to_pyg`'s."""
         from mirlink.cypher import notebooks
 
         graph = export.to_graph(self.workspace, _listed(relations), _listed(around), hops)
         return notebooks.subgraph(graph)
 
     def py2neo_graph(self) -> Any:
-        """A py2neo `Graph` on the live database. Unlike `query`, it can write."""
+        """Open a py2neo `Graph` on the live database. Unlike `query`, it can write."""
         from mirlink.cypher import notebooks
 
         return notebooks.connect(self.workspace.database.connection)

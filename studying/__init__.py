@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from mirlink.studying.bench.shortlisting import ShortlistOptions, shortlist
     from mirlink.studying.differential_expression import ExpressionOptions, expression
+    from mirlink.studying.disease_comparison import CompareOptions, compare
     from mirlink.studying.enrichment import EnrichOptions, enrich
     from mirlink.studying.hidden_disease import recovery
     from mirlink.studying.prognosis import SurvivalOptions, survival
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "bench.shortlisting": ("shortlist", "ShortlistOptions"),
     "differential_expression": ("expression", "ExpressionOptions"),
+    "disease_comparison": ("compare", "CompareOptions"),
     "enrichment": ("enrich", "EnrichOptions"),
     "hidden_disease": ("recovery",),
     "prognosis": ("survival", "SurvivalOptions"),
@@ -27,6 +29,7 @@ _MODULES = {
     "validation": ("validate", "ValidateOptions"),
 }
 __all__ = [
+    "CompareOptions",
     "EnrichOptions",
     "ExpressionOptions",
     "GenesOptions",
@@ -34,6 +37,7 @@ __all__ = [
     "Study",
     "SurvivalOptions",
     "ValidateOptions",
+    "compare",
     "enrich",
     "expression",
     "genes",
