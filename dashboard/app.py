@@ -13,7 +13,8 @@ from mirlink.core.errors import (
     UnknownNameError,
     UnreachableError,
 )
-from mirlink.core.schema import LABELS, spelled
+from mirlink.core.schema import LABELS, MIRNA_DISEASE, spelled
+from mirlink.cypher import store
 from mirlink.dashboard import job_panel, pages
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import studies
@@ -90,8 +91,15 @@ def build(page: Page) -> Content:
 def _content(page: Page) -> Content:
     try:
         content = build(page)
-        is_example = page.workspace.database.read(export.is_example, empty_ok=True)
-        return [message(EXAMPLE_NOTICE, "warning") if is_example else None, *content]
+        is_example, year = page.workspace.database.read(
+            lambda t: (export.is_example(t), store.last_year(t, MIRNA_DISEASE)), empty_ok=True
+        )
+        ending = f"The miRNA-disease sources end in {year}. Later papers are not in the graph."
+        return [
+            message(EXAMPLE_NOTICE, "warning") if is_example else None,
+            *content,
+            html.Footer(note(ending)) if year else None,
+        ]
     except UnreachableError as error:
         return _fault(
             page, "The database is not available", error, html.Button("Try again", id="retry")
