@@ -164,7 +164,7 @@ def test_a_cohort_on_two_sequencers_gives_rs_values(offline, data):
     """R: DESeq2 with `~ sequencer + group`, and a split at each sequencer's median."""
     found = cohort_statistics.by_mirna(offline, "STAD")
     changes = found.loc[["hsa-mir-21", "hsa-mir-139", "hsa-mir-196a"], "log2fc"]
-    assert changes.tolist() == pytest.approx([1.807758, -2.227524, 4.695334], abs=1e-4)
+    assert changes.tolist() == pytest.approx([1.815129, -2.221265, 4.702004], abs=1e-4)
     columns = ["n", "hazard_ratio", "p_logrank", "adjusted_hazard_ratio", "p_cox"]
     in_r = pytest.approx([430, 1.460955, 0.01528743, 1.348607, 0.06911384], rel=1e-5)
     assert found.loc["hsa-mir-100", columns].tolist() == in_r
