@@ -26,6 +26,6 @@ def test_from_a_misspelt_search_to_a_pair_by_keyboard(page, example_workspace):
     assert network(page, "nodes('.end').map(n => n.data('label'))") == [best, DISEASE]
     page.go_back()
     cell(page, "known").get_by_role("link").click()
-    expect(page.get_by_role("heading", name="A known link")).to_be_visible()
+    expect(page.get_by_text("A known link, so it has no score")).to_be_visible()
     page.reload()
     expect(cell(page, "evidence")).to_have_text("example")

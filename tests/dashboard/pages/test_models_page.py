@@ -1,6 +1,10 @@
 """The page of the saved runs."""
 
+import shutil
+
 from playwright.sync_api import expect
+
+from mirlink.runs import saved_runs, train_and_publish
 
 from support.browser import cell, drawn, saved
 from support.workspaces import published
@@ -8,6 +12,7 @@ from support.workspaces import published
 
 def test_models_side_by_side_and_what_changed(page, example_workspace, runs):
     page.goto("/models")
+    expect(page.get_by_text("do not compare")).to_have_count(0)
     drawn(page, "curves", "training", "attention", "embedding")
     assert "mirna-mrna-disease" in saved(page, "attention", "SVG").read_text()
     assert saved(page, "embedding", "PNG").read_bytes().startswith(b"\x89PNG")
@@ -19,3 +24,14 @@ def test_models_side_by_side_and_what_changed(page, example_workspace, runs):
         page.get_by_role("button", name=f"Publish {run}").click()
         expect(page.get_by_text("The run was published")).to_be_visible()
         assert published(example_workspace) == run
+
+
+def test_runs_under_different_tests_are_marked(page, example_workspace, runs):
+    options = train_and_publish.TrainOptions(model="popularity", seed=1, publish=False)
+    other = train_and_publish.train(example_workspace, options).run
+    try:
+        for path in ("/models", "/models/changes"):
+            page.goto(f"{path}?a={other}&b={runs[1]}")
+            expect(page.locator(".message.warning", has_text="do not compare")).to_be_visible()
+    finally:
+        shutil.rmtree(saved_runs.named(example_workspace, other).folder)

@@ -20,8 +20,10 @@ from support.browser import (
 
 def test_a_pairs_paths_narrow_and_export_whole(page, example_workspace):
     mirna = browsing.known_links(example_workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"][0]
-    everything = explanation.explain(example_workspace, mirna, DISEASE, 10_000).table
+    everything = explanation.explain(example_workspace, mirna, DISEASE, 10_000, every=True).table
     page.goto(f"/pair?a={mirna}&b={DISEASE}")
+    expect(page.get_by_text("paths through unrelated diseases")).to_be_visible()
+    page.get_by_label("All paths").select_option("1")
     expect(
         page.get_by_text(re.compile(rf"of {len(everything)} paths.* are left out"))
     ).to_be_visible()
