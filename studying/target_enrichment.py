@@ -135,7 +135,7 @@ def _validated(workspace: Workspace, draft: Draft) -> pd.DataFrame:
             f"No arm is named in {counted(armless, 'report')}: such count for the main strand."
         )
     strandless = sorted(set(named[links["mature"].isna(), 0]))
-    draft.report("miRNA", strandless, "with reports left out (no single strand in miRBase)")
+    draft.report("miRNA", strandless, "of the graph not tested (withdrawn, or not one strand)")
     return links.assign(term=links["mature"]).dropna().drop_duplicates()
 
 

@@ -171,7 +171,7 @@ def _entry_terms(descriptors: mesh.Mesh, known: Vocabulary) -> Iterator[Entry]:
         yield key, found[0], _MEDIC
         fitting = [_numbers(name), []] if key in descriptors.names else [_numbers(name)]
         for text in (name, *synonyms):
-            like_a_symbol = text.isupper() or len(text) <= 4
+            like_a_symbol = text.isupper() or len(text.removesuffix("s")) <= 4
             if not (like_a_symbol or _misfiled(text)) and _numbers(text) in fitting:
                 yield text, found[0], _MEDIC
 
