@@ -80,7 +80,9 @@ def named(
 ) -> pd.DataFrame:
     """Return the strands that the names mean, in their order, with their scores."""
     rows = pd.concat(_meant(inquiry, name, strands) for name in names).drop_duplicates("mature")
-    return rows.merge(_by_gene(inquiry, ranked), how="left", on="mirna")
+    rows = rows.merge(_by_gene(inquiry, ranked), how="left", on="mirna")
+    inquiry.warn("Neither known for this disease nor ranked", rows["mirna"][rows["novelty"].isna()])
+    return rows
 
 
 def _by_gene(inquiry: Inquiry, ranked: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +90,10 @@ def _by_gene(inquiry: Inquiry, ranked: pd.DataFrame) -> pd.DataFrame:
     resolver = inquiry.workspace.resolver
     others = set(ranked["mirna"].tolist()) - set(resolver.matures["mirna"].tolist())
     renamed = {key: resolver.resolve("mirna", key).node or key for key in others}
-    genes, known = ranked["mirna"].map(renamed).fillna(ranked["mirna"]), ranked["novelty"] == KNOWN
+    genes, known = (
+        ranked["mirna"].map(lambda key: renamed.get(key, key)),
+        ranked["novelty"] == KNOWN,
+    )
     return ranked.assign(mirna=genes)[known | ~genes.isin(genes[known])].drop_duplicates("mirna")
 
 

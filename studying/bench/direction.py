@@ -27,7 +27,7 @@ from mirlink.studying.bench.direction_model import (
 from mirlink.studying.bench.inquiry import Inquiry
 from mirlink.studying.io import tcga
 
-COHORT_WEIGHT, MAX_LOG2FC = 0.5, 2
+COHORT_WEIGHT, MAX_LOG2FC = 0.4, 2
 """What each doubling in TCGA's tumours adds to the log odds of up, and up to how many count.
 benchmarks/directions.py measures the weight."""
 OWN_EFFECT, RELATED_EFFECT = "effect", "effect in a related disease"
@@ -36,18 +36,12 @@ EXPRESSION_ALONE, DISPUTED = "expression alone", "effects disagree"
 _FDR = 0.05
 _CLEAR = 2 / 3
 """The share of the papers on an effect that must agree."""
-_SHOWN = [
-    "mature",
-    "disease",
-    "source",
-    "pmid",
-    "year",
-    "arm",
-    "kind",
-    "direction",
-    "effect",
-    "text",
-]
+_WHERE = {
+    STUDY: "in studies",
+    TISSUE: "in looser reports",
+    INDIRECT: "in blood or in worse disease",
+}
+_SHOWN = ["source", "pmid", "year", "arm", "kind", "direction", "effect", "text"]
 
 
 class Disease(NamedTuple):
@@ -79,10 +73,7 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
     disease, tree, genes = inquiry.disease, inquiry.tree, rows["mirna"].unique().tolist()
 
     def work(transaction: Transaction) -> tuple[pd.DataFrame, dict[str, str], DirectionModel]:
-        related = [
-            *nodes.subtypes(transaction, disease),
-            *nodes.close_parents(transaction, disease),
-        ]
+        related = nodes.subtypes(transaction, disease) + nodes.close_parents(transaction, disease)
         own = evidence.reports(transaction, MIRNA_DISEASE, genes, [disease.id])
         signed = evidence.reports(transaction, MIRNA_DISEASE, genes, signed=True)
         others = signed[(signed["tail"] != disease.id) & (signed["tier"] == "known")]
@@ -100,7 +91,9 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
         for mature, chance, tumours in strands
     ]
     reports["disease"] = reports["tail"].map({disease.id: disease.name} | related)
-    inquiry.draft.more["evidence"] = reports.dropna(subset="disease")[_SHOWN]
+    inquiry.draft.more["evidence"] = reports.dropna(subset="disease")[
+        ["mature", "disease", *_SHOWN]
+    ]
     table = pd.DataFrame(answers, rows.index, Direction._fields)
     _explain(inquiry, table, asked.cancer)
     return table
@@ -121,16 +114,22 @@ def of_strand(
         sign for sign in chances if disease.cancer and chances[sign] >= SURE and not against[sign]
     ]
     own = cast[cast["tail"] == disease.id]
+    papers = {kind: own["up"][own["kind"] == kind] for kind in _WHERE}
+    signs = {kind: _majority(up) for kind, up in papers.items()}
+    # HMDD files "the drug lowers miR-21" under down, so such a sign must fit the other evidence.
+    looser = {kind: None if sign and chances[sign] < 0.5 else sign for kind, sign in signs.items()}
     in_order = [
-        _reported(own[own["kind"] == STUDY], "in studies"),
-        _reported(own[own["kind"] == TISSUE], "in tissue"),
-        Direction(tumours.change if tumours.change in chances else None, "measured"),
-        *(Direction(sign, "predicted") for sign in sure),
-        _reported(own[own["kind"] == INDIRECT], "in blood or in worse disease"),
+        (signs[STUDY], "reported"),
+        (looser[TISSUE], "reported"),
+        (tumours.change, "measured"),
+        *((sign, "predicted") for sign in sure),
+        (looser[INDIRECT], "reported"),
     ]
-    found = next((answer for answer in in_order if answer.direction), Direction())
-    if found.direction:
-        found = found._replace(direction_confidence=chances[found.direction])
+    answers = (Direction(sign, basis, chances[sign]) for sign, basis in in_order if sign in chances)
+    tallies = (
+        f"{up.sum()} up and {(~up).sum()} down {_WHERE[k]}" for k, up in papers.items() if len(up)
+    )
+    found = next(answers, Direction())._replace(direction_evidence="; ".join(tallies) or None)
 
     effects = cast[cast["kind"] == EFFECT]
     for basis, diseases in ((OWN_EFFECT, [disease.id]), (RELATED_EFFECT, disease.related)):
@@ -210,10 +209,9 @@ def _explain(inquiry: Inquiry, table: pd.DataFrame, cancer: bool) -> None:
         )
 
 
-def _reported(cast: pd.DataFrame, where: str) -> Direction:
-    up, down = cast["up"].sum(), (~cast["up"]).sum()
-    sign = None if up == down else "up" if up > down else "down"
-    return Direction(sign, "reported", direction_evidence=f"{up} up and {down} down {where}")
+def _majority(up: "pd.Series[bool]") -> str | None:
+    lead = up.sum() - (~up).sum()
+    return "up" if lead > 0 else "down" if lead < 0 else None
 
 
 def _suggesting(found: Direction, harmful: bool, basis: str) -> Direction:

@@ -20,8 +20,9 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
     disease, draft, data = inquiry.disease, inquiry.draft, inquiry.workspace.data
     table = pd.DataFrame(index=rows.index)
     # A mimic of one sequence has the targets of every strand with that sequence.
-    matures = inquiry.workspace.resolver.matures[["mirna", "arm", "sequence"]]
-    strands = rows[["mature", "sequence"]].merge(matures).drop_duplicates()
+    resolver = inquiry.workspace.resolver
+    matures = resolver.matures.rename(columns={"mature": "name"})
+    strands = rows[["mature", "sequence"]].merge(matures[["mirna", "arm", "name", "sequence"]])
 
     def work(transaction: Transaction) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame] | None:
         if transaction.state.identity is not Identity.RESOLVED:
@@ -55,6 +56,8 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
         return [found[column][found["mature"] == mature].tolist() for mature in rows["mature"]]
 
     of_disease = genes[["gene"]].assign(gene_of=genes["disease_name"])
+    written = reports["head_as_written"].tolist()
+    reports["named"] = [resolver.resolve("mirna", name).mature for name in written]
     shown = validated(strands, reports)
     share = every_target["tail"].isin(genes["gene"]).mean()
     targets = shown.merge(of_disease, on="gene").assign(evidence="validated")
@@ -75,11 +78,13 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
 def validated(strands: pd.DataFrame, reports: pd.DataFrame) -> pd.DataFrame:
     """Return each `mature` with each `gene` that it is shown to target, with `papers` and `pmids`.
 
-    A report counts only if it names the strand's arm, and if it is not from a screen.
+    A report counts only if it gives the strand's arm, and if it is not from a screen. Two loci of a
+    gene can differ on one arm, so the strand that it has `named`, if any, must have this `name`.
     """
     reports = reports[(reports["tier"] == "known") & (reports["kind"] != "screen")]
-    named = reports.rename(columns={"head": "mirna", "tail": "gene"}).astype({"arm": "str"})
-    own = strands[["mirna", "arm", "mature"]].merge(named, on=["mirna", "arm"])
+    linked = reports.rename(columns={"head": "mirna", "tail": "gene"}).astype({"arm": "str"})
+    own = strands.merge(linked, on=["mirna", "arm"])
+    own = own[own["named"].isna() | (own["named"] == own["name"])]
     cited: dict[tuple[str, str], set[int]] = {}
     for mature, gene, pmid in zip(own["mature"], own["gene"], own["pmid"].fillna(0), strict=True):
         cited.setdefault((mature, gene), set()).update([int(pmid)] if pmid else [])

@@ -93,7 +93,7 @@ def statistics(workspace: Workspace, code: str) -> pd.DataFrame:
 
 def levels(cohort: tcga.Cohort, resolver: Resolver) -> pd.DataFrame:
     """Return each gene's median reads per million, as `tumour_level` and `normal_level`."""
-    genes = cohort.counts.index.map(lambda name: resolver.resolve("mirna", name).node)
+    genes = cohort.counts.index.map(lambda name: resolver.as_hairpin(name).node)
     shares = cohort.counts.groupby(genes).sum() / cohort.counts.sum() * 1e6
     kinds = cohort.samples["sample_type"]
     groups = {

@@ -21,7 +21,7 @@ MEANINGS = {
     "direction": "Whether the miRNA is up or down in the disease.",
     "direction_basis": "Whether that is reported by papers, measured in TCGA, or predicted.",
     "direction_confidence": "The estimated chance that the next study finds this direction.",
-    "direction_evidence": "How many papers report each direction.",
+    "direction_evidence": "How many papers on this disease report each direction.",
     "suggestion": "Whether a mimic or an inhibitor is likelier to counter the disease.",
     "suggestion_basis": "An effect that an experiment showed, in this disease or in a subtype or a "
     "close parent; or expression alone, which shows no cause.",
@@ -59,7 +59,7 @@ def in_brief(table: pd.DataFrame) -> pd.DataFrame:
         return [" ".join(text for text in row if pd.notna(text)) or None for row in rows]
 
     columns = {
-        "mature": table["mature"].fillna(table["mirna"]),
+        "mature": table["mature"].astype("str").fillna(table["mirna"]),
         **table[["score", "stability", "novelty"]].to_dict("series"),
         "direction": cells(
             ("direction", "{}"), ("direction_basis", "({})"), ("direction_confidence", "{:.2f}")

@@ -9,8 +9,7 @@ from mirlink.core import pubmed
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
 from mirlink.core.node import Node
-from mirlink.graph import lookup
-from mirlink.loaders.datasets import example
+from mirlink.graph import export, lookup
 from mirlink.studying.bench import (
     choosing,
     direction,
@@ -53,7 +52,7 @@ def shortlist(workspace: Workspace, disease: str, options: ShortlistOptions | No
     draft.describe(options)
     inquiry = Inquiry(workspace, node, draft)
     ranked = choosing.ranking(inquiry, needs_scores=not options.mirnas)
-    if node.id.startswith(f"{example.SOURCE}-"):
+    if workspace.database.read(export.is_example):
         draft.say(
             "The example's names are invented, so they have no strands, tissues, patients or "
             "targets. The dataset `human` has those."
@@ -69,14 +68,13 @@ def shortlist(workspace: Workspace, disease: str, options: ShortlistOptions | No
 
 def _described(inquiry: Inquiry, ranked: pd.DataFrame, options: ShortlistOptions) -> pd.DataFrame:
     """Answer for all strands the questions on which the filters depend, and the rest for a few."""
-    matures = inquiry.workspace.resolver.matures
     levels, where, outcomes = tissue.NO_ATLAS, None, pd.DataFrame()
     with inquiry.if_possible("tissue levels, and each strand is its gene's known guide"):
         levels = tissue.atlas(inquiry.workspace.data)
         where = tissue.chosen(inquiry, options.tissue, levels)
     with inquiry.if_possible("figures from patients"):
         outcomes = patients.answer(inquiry, options.cohort)
-    strands = strand.ranked(matures, levels, where)
+    strands = strand.ranked(inquiry.workspace.resolver, levels, where)
     strands = strands.join(
         tissue.expression(levels.reindex(strands["mature"].unique()), where), "mature"
     )

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from mirlink.core.names.resolver import Resolver
 from mirlink.studying.bench.inquiry import Inquiry
 from mirlink.studying.bench.tissue import BARELY_EXPRESSED
 
@@ -12,18 +13,20 @@ _COUNTABLE = 10
 _ABSENT, _OTHER_SEED = "not in the mouse", "different seed"
 
 
-def ranked(matures: pd.DataFrame, levels: pd.DataFrame, tissue: str | None) -> pd.DataFrame:
+def ranked(resolver: Resolver, levels: pd.DataFrame, tissue: str | None) -> pd.DataFrame:
     """Add `dominant`, `other_arm`, `same_sequence_as` and `same_in_mouse` to `Resolver.matures`.
 
     The levels in the tissue decide which of a gene's strands is dominant. Where the gene is absent
     there, or there is no tissue, the means over all tissues do. Where no atlas has the gene, its
     known guide strand is.
     """
+    matures, guides = resolver.matures, resolver.vocabulary("mirna").terms["sequence"]
     genes, names = matures["mirna"], matures["mature"]
     here = names.map(levels[tissue]) if tissue in levels else pd.Series(np.nan, matures.index)
     present = here.groupby(genes).transform("max") >= BARELY_EXPRESSED
     table = matures.assign(level=here.where(present, names.map(levels.mean(axis=1))).fillna(0))
-    table = table.sort_values(["level", "guide", "accession"], ascending=[False, False, True])
+    table["usual"] = matures["sequence"] == genes.map(guides)
+    table = table.sort_values(["level", "usual", "accession"], ascending=[False, False, True])
 
     alike = table.groupby("sequence")["mature"]
     first, last = alike.transform("first"), alike.transform("last")
@@ -41,7 +44,7 @@ def ranked(matures: pd.DataFrame, levels: pd.DataFrame, tissue: str | None) -> p
         other_arm=other["mature"].where(abundant & (other["level"] >= _COUNTABLE)),
         same_sequence_as=twin,
         same_in_mouse=list(map(_in_mouse, *sequences)),
-    ).drop(columns="level")
+    ).drop(columns=["level", "usual"])
 
 
 def explain(inquiry: Inquiry, rows: pd.DataFrame) -> None:
