@@ -88,6 +88,8 @@ class Kind:
     fields: tuple[Field, ...]
     more: tuple[Field, ...] = ()
     """The fields that few users need, which are folded away."""
+    pasted: str | None = None
+    """The type of node whose names can be pasted, in place of uploading `names`."""
 
     def is_ready(self, view: View) -> bool:
         return any(all(view[name] for name in group) for group in self.needs)
@@ -121,6 +123,11 @@ def _enrichment(workspace: Workspace, values: Values) -> Study:
     return studying.enrich(workspace, names, background, studying.EnrichOptions(**values))
 
 
+def _genes(workspace: Workspace, values: Values) -> Study:
+    names, background = values.pop("names"), values.pop("background", None)
+    return studying.genes(workspace, names, background, studying.GenesOptions(**values))
+
+
 def _comparison(workspace: Workspace, values: Values) -> Study:
     first, second = values.pop("disease"), values.pop("second")
     return compare(workspace, first, second, CompareOptions(**values))
@@ -144,6 +151,13 @@ _SCALE = Field("scale", choices=_FOUND | {key: f"{key}: {words}" for key, words 
 _BATCH = Field("batch", "a column")
 _REFERENCES = Field("references", "for Ct values: U6, RNU48", _headings)
 _SHEET = Field("sheet")
+_LIST_OPTIONS = (
+    Field("fdr", "0.05", _decimal),
+    Field("log2fc", "0", _decimal),
+    Field("change", choices={"": "up or down", "up": "up", "down": "down"}),
+    _SHEET,
+    Field("background_sheet"),
+)
 
 KINDS = {
     "/studies/expression": Kind(
@@ -240,13 +254,25 @@ KINDS = {
             Field("background", read=_list),
             Field("links", choices={key: _LINKS.get(key, key) for key in LINKS}),
         ),
+        _LIST_OPTIONS,
+        pasted="mirna",
+    ),
+    "/studies/genes": Kind(
+        "From genes",
+        "The miRNAs that target a list of genes. Of a DESeq2, edgeR or limma table, it takes the "
+        "significant rows. The background is what your assay measured.",
+        _genes,
+        (("names",),),
         (
-            Field("fdr", "0.05", _decimal),
-            Field("log2fc", "0", _decimal),
-            Field("change", choices={"": "up or down", "up": "up", "down": "down"}),
-            _SHEET,
-            Field("background_sheet"),
+            Field("names", read=_list),
+            Field("background", read=_list),
+            Field(
+                "targets",
+                choices={"": "both kinds", "validated": "validated", "predicted": "predicted"},
+            ),
         ),
+        _LIST_OPTIONS,
+        pasted="mrna",
     ),
     "/studies/compare": Kind(
         "Two diseases",

@@ -6,6 +6,7 @@ A result is a folder of JSON, Parquet and pictures, so reading one can run no co
 import hashlib
 import logging
 from dataclasses import dataclass
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -35,9 +36,11 @@ class StudyJob(Job):
     PROGRAM = "mirlink.dashboard.study_process"
 
     address: str
-    revision: int
-    """The graph's revision when the study began. Each load and each publication raises it."""
+    basis: str
+    """What `basis_now` gave when the study began."""
     title: str
+    subject: str
+    """The study's disease, miRNAs, cohort and files, which tell it from others of its title."""
 
     @property
     def trains(self) -> bool:
@@ -78,11 +81,22 @@ def of(workspace: Workspace) -> Jobs[StudyJob]:
     return Jobs(workspace, StudyJob)
 
 
-def new(workspace: Workspace, view: View, title: str) -> StudyJob:
+def new(workspace: Workspace, view: View, title: str, subject: str) -> StudyJob:
     """The job for a study's view. Its id depends on the view's parameters, but not their order."""
     place = address(view.path, **dict(sorted(view.parameters.items())))
     key = hashlib.sha256(place.encode()).hexdigest()[:20]
-    return StudyJob(place, workspace.database.state().revision, title, id=key)
+    return StudyJob(place, basis_now(workspace), title, subject, id=key)
+
+
+def basis_now(workspace: Workspace) -> str:
+    """A text that changes with what a result depends on, other than its address.
+
+    That is the graph's revision, which each load and publication raises, mirlink's version and the
+    user's table of names.
+    """
+    names = workspace.settings.home / "names.csv"
+    digest = disk.sha256(names) if names.exists() else ""
+    return f"{workspace.database.state().revision} {version('mirlink')} {digest}"
 
 
 def store(workspace: Workspace, job: StudyJob, study: Study) -> None:

@@ -22,7 +22,7 @@ def run_study(jobs: Jobs[StudyJob], job: StudyJob) -> None:
     try:
         with saved_runs.turn(workspace) if job.trains else nullcontext():
             log.info("Reading the study's data")
-            job = replace(job, revision=workspace.database.state().revision)
+            job = replace(job, basis=study_jobs.basis_now(workspace))
             study = kind.run(workspace, kind.values(workspace, view))
         study_jobs.store(workspace, job, study)
     except (MirlinkError, OSError) as error:

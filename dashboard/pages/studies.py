@@ -27,6 +27,7 @@ from mirlink.dashboard.study_forms import KINDS, Field, Kind
 from mirlink.dashboard.study_jobs import MAIN_TABLE, StudyJob
 from mirlink.dashboard.view import View, address, node_address
 from mirlink.ingest import uploads
+from mirlink.loaders.tables import name_lists
 from mirlink.workspace import Workspace
 
 _FIRST = "/studies/expression"
@@ -40,6 +41,8 @@ _FIGURES = {
     "survival": "Kaplan-Meier curves with 95% bands.",
     "recovery": "The ranks of the hidden miRNAs.",
     "enrichment": "The most enriched entries.",
+    "validated": "The miRNAs whose validated targets are most enriched in the list.",
+    "predicted": "The miRNAs whose predicted targets are most enriched in the list.",
 }
 
 
@@ -70,7 +73,7 @@ def outcome(page: Page) -> Content:
     workspace, jobs = page.workspace, study_jobs.of(page.workspace)
     wanted = _job(workspace, page.view)
     job = jobs.find(wanted.id)
-    is_current = job is not None and job.revision == wanted.revision
+    is_current = job is not None and job.basis == wanted.basis
     if job is None or job.outcome == "interrupted" or (job.outcome == "failed" and not is_current):
         jobs.start(job := wanted)
     if not job.has_ended:
@@ -80,22 +83,25 @@ def outcome(page: Page) -> Content:
     if job.outcome == "failed":
         return message(job.reason, "bad")
     outdated = (
-        "The graph or the published run has changed since this result was made. "
-        "Press Run to make it again."
+        "The graph, the published run, the table of names or mirlink itself has changed since this "
+        "result was made. Press Run to make it again."
     )
     return [None if is_current else message(outdated, "warning"), _results(page, job)]
 
 
 def run(workspace: Workspace, view: View) -> str:
-    """The Run button. It starts the study, unless that has a result from the graph as it is."""
+    """The Run button. It starts the study, unless its result is up to date."""
     kind = KINDS[_path(view)]
+    if kind.pasted and view["pasted"].strip():
+        token = uploads.keep_names(workspace, name_lists.split_of(kind.pasted, view["pasted"]))
+        view = View.at(view.but(pasted=None, names=token))
     if not kind.is_ready(view):
         groups = (" and ".join(f"“{label_of(name)}”" for name in group) for group in kind.needs)
         raise InputError(f"Fill in {', or '.join(groups)}.")
     kind.values(workspace, view)  # A mistyped number is refused at once.
     jobs, wanted = study_jobs.of(workspace), _job(workspace, view)
     job = jobs.find(wanted.id)
-    if not (job and job.outcome == "done" and job.revision == wanted.revision):
+    if not (job and job.outcome == "done" and job.basis == wanted.basis):
         jobs.start(wanted)
     return wanted.address
 
@@ -114,18 +120,18 @@ def _path(view: View) -> str:
 def _job(workspace: Workspace, view: View) -> StudyJob:
     kind = KINDS[_path(view)]
     given = {field.name: view[field.name].strip() for field in kind.filled(view)}
-    subject = [view["disease"], view["mirnas"], view["cohort"]]
+    subject = [view[name] for name in ("disease", "second", "mirnas", "cohort")]
     for field in kind.filled(view):
         with suppress(InputError):  # A result stays readable when its upload is gone.
             subject += [uploads.find(workspace, view[field.name]).name] if field.is_upload else []
-    title = f"{kind.tab}: {', '.join(filter(None, subject))}"
-    return study_jobs.new(workspace, View(_path(view), given), title)
+    named = ", ".join(filter(None, subject))
+    return study_jobs.new(workspace, View(_path(view), given), kind.tab, named)
 
 
 def _form(page: Page, kind: Kind) -> Content:
     controls = [_control(page, field) for field in kind.fields]
-    if ("names",) in kind.needs:
-        controls.insert(1, link("Or paste one", "/list", "button"))
+    if kind.pasted:
+        controls.append(forms.lines("pasted", "Or paste the list", "", rows=3))
     more = html.Div([_control(page, field) for field in kind.more], className="fields")
     in_use = any(page.view[field.name] for field in kind.more)
     controls += [folded("More options", more, open=in_use)] if kind.more else []
@@ -144,11 +150,11 @@ def _control(page: Page, field: Field) -> Content:
 def _recent(workspace: Workspace) -> Content:
     jobs = sorted(study_jobs.of(workspace).history(), key=lambda job: job.started_at, reverse=True)
     rows = [
-        [link(job.title, job.address), job.outcome, _time(job.started_at)]
+        [link(job.title, job.address), job.subject, job.outcome, _time(job.started_at)]
         for job in jobs
         if job.outcome != "failed"
     ]
-    table = plain_table(["Study", "State", "Started"], rows[:_LISTED])
+    table = plain_table(["Study", "Of", "State", "Started"], rows[:_LISTED])
     return card("Recent studies", table) if rows else None
 
 
@@ -159,7 +165,10 @@ def _time(stamp: str) -> str:
 def _results(page: Page, job: StudyJob) -> Content:
     page.title, stored = job.title, study_jobs.result(page.workspace, job)
     summary = stored.summary
-    about = summary.about | {"Made": _time(job.finished_at or job.started_at)}
+    about = summary.about | {
+        "Data": summary.about.get("Data") or job.subject,
+        "Made": _time(job.finished_at or job.started_at),
+    }
     figures = [
         page.picture(
             name,
@@ -190,14 +199,16 @@ def _results(page: Page, job: StudyJob) -> Content:
 
 
 def _table(page: Page, name: str, rows: pd.DataFrame, chosen: list[str]) -> Content:
-    # An enrichment has the id of each disease or gene beside its name.
+    # Where a row has a node's id and a name, the name is shown, as a link to the node.
     key = next((column for column in _LINKED if column in rows), None)
-    named = key if key == "mirna" or "name" not in rows else "name"
+    columns = chosen or [column for column in rows.columns if column != key or "name" not in rows]
+    linked = key if key in columns else "name"
 
     def links(first: pd.DataFrame) -> Links:
-        return {named: [node_address(_LINKED[key], i) for i in first[key]]} if key and named else {}
+        if key is None or linked is None:
+            return {}
+        return {linked: [None if pd.isna(i) else node_address(_LINKED[key], i) for i in first[key]]}
 
     gaps = rows.select_dtypes("boolean").columns
     shown = rows.astype(dict.fromkeys(gaps, object)).fillna(dict.fromkeys(gaps, "not covered"))
-    columns = chosen or [column for column in rows if column != key or column == named]
     return page.table(name, shown, columns, links)

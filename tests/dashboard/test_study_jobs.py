@@ -23,6 +23,7 @@ OPTIONS = {
     "/studies/survival": studying.SurvivalOptions,
     "/studies/validate": studying.ValidateOptions,
     "/studies/enrich": studying.EnrichOptions,
+    "/studies/genes": studying.GenesOptions,
 }
 
 
@@ -41,7 +42,7 @@ def stored(workspace, key, table):
     figures = {"survival-../a b": lambda: Figure(figsize=(1, 1))}
     notes = [Message("Try ", Parameter("scale", "log2"), "."), "1 name left out."]
     study = studying.Study(table, notes, figures, {"none": table[:0]}, findings=1)
-    job = study_jobs.of(workspace).finish(StudyJob("/studies", 1, "Mine", id=key), "done")
+    job = study_jobs.of(workspace).finish(StudyJob("/studies", "", "Mine", "", id=key), "done")
     study_jobs.store(workspace, job, study)
     return job
 

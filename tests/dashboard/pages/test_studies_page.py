@@ -13,7 +13,7 @@ from mirlink.ingest import sources
 from mirlink.runs import saved_runs
 
 from support import cohorts
-from support.browser import DISEASE, drawn, saved, serving, upload
+from support.browser import DISEASE, cell, drawn, saved, serving, upload
 from support.workspaces import add_edges
 
 RECOVERED = re.compile("hidden miRNAs, the model puts .* popularity")
@@ -38,7 +38,18 @@ def test_expression_of_uploaded_files(page, data, tmp_path):
     drawn(page, "volcano", "heatmap")
     expect(page.locator(".findings").get_by_text(re.compile("^1 sample left out"))).to_be_visible()
     expect(page.locator(".facts")).to_contain_text("matrix.csv, groups.csv")
+    expect(cell(page, "results").get_by_role("link")).to_have_attribute(
+        "href", re.compile("mirna:")
+    )
     assert {"mirna", "log2fc", "padj"} < {*pd.read_csv(saved(page, "results", "CSV"))}
+
+
+def test_a_pasted_list_keeps_its_names_and_drops_its_numbers(page):
+    page.goto("/studies/enrich")
+    page.locator("textarea").fill("".join(f"example-mirna-{n}\t1.5\n" for n in range(4)))
+    run(page)
+    expect(page.locator(".findings")).to_contain_text("The list has 4 miRNAs")
+    assert "pasted" not in page.url
 
 
 def test_survival_in_a_cohort(page, example_workspace, data):
