@@ -105,7 +105,7 @@ def _style(name: str, values: "pd.Series[Any]", text: str, linked: bool) -> dict
         return {"cellRenderer": "Papers", "minWidth": 110 if name == "pmid" else 200, "flex": 2}
     if name == "pubmed":
         return {"cellRenderer": "Search", "minWidth": 100, "flex": 1, "sortable": False}
-    least = 7 * max(map(len, text.split()), default=0) + 50
+    least = 150 if name == "novelty" else 7 * max(map(len, text.split()), default=0) + 50
     if pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float"):
         shape = "share" if name == "stability" else "figure"
         return {

@@ -78,9 +78,10 @@ def _standing(found: Explanation) -> Content:
         ("Rank by popularity", f"{row['popularity_rank']:,}", "by known links alone"),
         ("Lift", f"{row['lift']:.2g}×", "over popularity"),
         ("Stability", f"{row['stability']:.0%}", "holds on half of the papers"),
-        ("Novelty", row["novelty"], explanation.reports_on(row)),
+        ("Novelty", row["novelty"], ", ".join(row["reported_in"])),
     ]
-    return [tiles(tile for tile in figures if tile[1] != "nan%"), notes(found.standing.notes)]
+    said = filter(None, [explanation.reports_on(row), *found.standing.notes])
+    return [tiles(tile for tile in figures if tile[1] != "nan%"), notes(said)]
 
 
 def _filters(page: Page, found: Explanation) -> Content:
@@ -120,7 +121,7 @@ def _paths(page: Page, found: Explanation, every_path: Callable[[], pd.DataFrame
     rows = found.table.assign(between=found.table["path"].map(_between), **hops)
     shown = {"between": f"From {found.head.name} to {found.tail.name}"}
     shown |= {"kind": "Kind", "weight": "Weight"}
-    shown |= {name: f"Papers for step {name[-1]}" for name in hops if rows[name].notna().any()}
+    shown |= {name: f"Papers for step {name[-1]}" for name in hops if any(rows[name].dropna())}
     return [
         notes(found.on_paths),
         note(

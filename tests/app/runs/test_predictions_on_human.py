@@ -12,7 +12,7 @@ def test_mir_29b_in_pulmonary_fibrosis_leads_with_its_targets(human):
 
 
 def test_no_source_has_a_novel_candidate_or_any_of_its_subtypes(human):
-    ranking = predictions.predict(human, "disease", "Parkinson's disease", top=400)
+    ranking = predictions.predict(human, "disease", "pulmonary fibrosis", top=400)
     assert ranking.sources_end == 2023
     assert "end in 2023" in ranking.methods
     assert "dbDEMC" not in ranking.methods
