@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Self
 
-from mirlink.core.reports import Entry, Pair, Report
+from mirlink.core.reports import Entry, Pair, Report, Tier
 from mirlink.core.schema import Relation
 
 
@@ -29,17 +29,25 @@ class Change:
     def between(
         cls, source: str, relation: Relation, old: Collection[Entry], new: Collection[Entry]
     ) -> Self:
-        before, after = {entry.pair for entry in old}, {entry.pair for entry in new}
-        gone = set(old).difference(new) if old else set()
-        kept: dict[tuple[Pair, int | None], list[Report]] = defaultdict(list)
-        for entry in new if gone else ():
-            for pmid in {entry.report.pmid, None}:
-                kept[entry.pair, pmid].append(entry.report)
-        withdrawn = [
-            entry
-            for entry in gone
-            if not any(other.covers(entry.report) for other in kept[entry.pair, entry.report.pmid])
-        ]
-        uncited = {e.report.pmid for e in withdrawn if not kept[e.pair, e.report.pmid]} - {None}
+        before, after = ({(e.pair, e.tier) for e in entries} for entries in (old, new))
+        withdrawn = uncovered(old, new)
+        cited = {(entry.pair, entry.report.pmid) for entry in new} if withdrawn else set()
+        uncited = {e.report.pmid for e in withdrawn if (e.pair, e.report.pmid) not in cited} - {
+            None
+        }
         added, removed = len(after - before), len(before - after)
         return cls(source, relation, len(before), len(old), added, removed, len(uncited), withdrawn)
+
+
+def uncovered(old: Collection[Entry], new: Collection[Entry]) -> list[Entry]:
+    """The old reports that say something which no new report of their pair and tier says."""
+    gone = set(old).difference(new) if old else set()
+    kept: dict[tuple[Pair, Tier, int | None], list[Report]] = defaultdict(list)
+    for entry in new if gone else ():
+        for pmid in {entry.report.pmid, None}:
+            kept[entry.pair, entry.tier, pmid].append(entry.report)
+    return [
+        entry
+        for entry in gone
+        if not any(r.covers(entry.report) for r in kept[entry.pair, entry.tier, entry.report.pmid])
+    ]

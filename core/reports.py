@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from mirlink.core.graph import Graph, Identity, node_table
-from mirlink.core.schema import Relation
+from mirlink.core.schema import TARGETS, Relation
 
 Direction = Literal["up", "down"]
 Effect = Literal["promotes", "suppresses"]
@@ -54,6 +54,15 @@ def count_signs(reports: Iterable[Report]) -> Counter[str]:
         if sign and report.kind != RESISTANCE
     }
     return Counter(sign for sign, _ in signed)
+
+
+def arms_that_count(relation: Relation, arm: str) -> tuple[str | None, ...]:
+    """The arms of the reports that count for this one.
+
+    A report that names no arm may be about either, so it counts, except for a target: the two
+    strands have different seeds, and so different targets.
+    """
+    return (arm,) if relation == TARGETS else (arm, None)
 
 
 class Entry(NamedTuple):

@@ -46,10 +46,6 @@ class Relation:
         """The type at the far end from this one."""
         return self.tail if node_type == self.head else self.head
 
-    def verb_from(self, node_type: str) -> str:
-        """The verb of a sentence that starts at the end of this type."""
-        return self.verb if node_type == self.head else self.reverse_verb
-
     def __str__(self) -> str:
         return self.name
 

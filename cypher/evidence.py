@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mirlink.core.reports import SIGNS, Entry, Pair, Report, count_signs
-from mirlink.core.schema import LABELS, TARGETS, TASKS, Relation
+from mirlink.core.reports import SIGNS, Entry, Pair, Report, arms_that_count, count_signs
+from mirlink.core.schema import LABELS, TASKS, Relation
 from mirlink.cypher.database import BATCH_ROWS, Transaction, pattern
 
 _PROPERTIES = ("source", "release", "tier", *Report._fields)
@@ -110,16 +110,11 @@ def stored(
 def of_arm(
     transaction: Transaction, relation: Relation, mirna: str, arm: str
 ) -> dict[str, Summary]:
-    """What is known of one arm of a miRNA, by partner.
-
-    A report that names no arm may be about either, so it counts, except for a target: the two
-    strands have different seeds, and such a target is nearly always the other strand's.
-    """
+    """What is known of one arm of a miRNA, by partner."""
     is_head, by_partner = relation.head == "mirna", defaultdict(list)
     ends = {"heads" if is_head else "tails": [mirna]}
-    counted = (arm,) if relation == TARGETS else (arm, None)
     for entry in stored(transaction, relation, None, **ends):
-        if entry.tier == "known" and entry.report.arm in counted:
+        if entry.tier == "known" and entry.report.arm in arms_that_count(relation, arm):
             by_partner[entry.pair[is_head]].append(entry)
     return {partner: summarise(entries) for partner, entries in by_partner.items()}
 

@@ -42,6 +42,7 @@ def upgrade(database: Database, year_of: YearOf) -> None:
         database.write(lambda transaction: begin(transaction, None))
         while database.write(partial(step, year_of=year_of)):
             pass
+        log.info("Upgraded. `mirlink load human` brings its names and sources up to date.")
 
 
 def begin(transaction: Transaction, version: int | None) -> None:
@@ -68,8 +69,14 @@ def step(transaction: Transaction, year_of: YearOf) -> bool:
         if not _split_evidence(transaction, RELATIONS[name], releases, year_of):
             _complete_records(transaction, RELATIONS[name], releases)
         return True
-    transaction.rows(f"MATCH {MARKER} REMOVE marker.migrating_from")
+    transaction.rows(f"MATCH {MARKER} REMOVE marker.migrating_from SET marker.old_names = true")
     return False
+
+
+def take_old_names(transaction: Transaction) -> bool:
+    """Whether the nodes have the ids that an earlier mirlink gave them. It says yes only once."""
+    statement = f"MATCH {MARKER} WHERE marker.old_names REMOVE marker.old_names RETURN true"
+    return bool(transaction.rows(statement))
 
 
 def _split_evidence(

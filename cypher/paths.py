@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from mirlink.core.dwpc import DAMPING
+from mirlink.core.errors import InputError
+from mirlink.core.messages import Parameter
 from mirlink.core.metapaths import Metapath
 from mirlink.core.node import Node
 from mirlink.core.schema import LABELS
@@ -48,7 +50,7 @@ class Total(NamedTuple):
     instances: int
     dwpc: float
     start_degree: int
-    """In the metapath's first relation, and `end_degree` in its last."""
+    """The start's number of edges in the metapath's first relation."""
     end_degree: int
 
 
@@ -152,6 +154,12 @@ class _Pattern:
                 self._arm_links[hop, partner] = links
                 self.parameters[f"{role}_partners"] = [*links]
                 conditions.append(f"n{partner}.id IN ${role}_partners")
+        for node in (node for node in ends.through if node.arm):
+            raise InputError(
+                "A path keeps to an arm only at its ends. Give ",
+                Parameter("through", node.name),
+                ".",
+            )
         if ends.through:
             places = (f"n{i}.id IN $through.{kind}" for i, kind in enumerate(metapath.types))
             conditions.append(f"({' OR '.join(places)})")

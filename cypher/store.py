@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 
-from mirlink.core.changes import Change
+from mirlink.core.changes import Change, uncovered
 from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.core.messages import Parameter
@@ -23,6 +23,8 @@ _COLUMNS = (
 )
 _STRAY_SHARE = 0.01
 """A release ends where all but this share of its papers have appeared."""
+_SMALL_RELEASE = 0.05
+"""A release is small if it has less than this share of the largest one's papers."""
 
 
 class Provenance(NamedTuple):
@@ -36,10 +38,11 @@ def apply(
     transaction: Transaction,
     contribution: Contribution,
     provenance: Mapping[Origin, Provenance],
-    adding: bool = False,
+    adding: Collection[Origin] = (),
 ) -> list[Change]:
-    """Put what each origin says in the place of its release's reports or, if `adding`, beside them.
+    """Put what each origin says in the place of its release's reports.
 
+    The origins in `adding` take nothing away: their releases keep whatever they do not say again.
     Nodes that lose their last relationship stay until `tidy` is called.
     """
     require_identity(transaction.state.identity, contribution.identity)
@@ -54,7 +57,7 @@ def apply(
         new = dict.fromkeys(old)
         for origin, entries in said.items():
             before = {e for e in old if (e.source, e.release) == (origin.source, origin.release)}
-            after = before.union(entries) if adding else set(entries)
+            after = {*entries, *(uncovered(before, entries) if origin in adding else ())}
             for entry in before - after:
                 del new[entry]
             new |= dict.fromkeys(entries)
@@ -107,16 +110,17 @@ def origins(transaction: Transaction) -> dict[Origin, Provenance]:
 def last_year(transaction: Transaction, relation: Relation) -> int | None:
     """The year in which the relation's known sources end, if any of them cites a paper.
 
-    A lab's own few recent papers do not make the literature current, so a source that is no
-    provider's release counts only where there is no other.
+    A few recent papers do not make the literature current, so a small release does not count.
     """
     rows = transaction.rows(
         """MATCH (s:MirlinkSource {relation: $relation, tier: 'known'})
-        WHERE s.last_year IS NOT NULL
-        RETURN s.last_year ORDER BY s.release = '', s.last_year DESC LIMIT 1""",
+        WITH collect(s) AS releases, max(s.papers) AS most
+        UNWIND [s IN releases WHERE s.papers >= most * $share | s.last_year] AS year
+        RETURN max(year)""",
         relation=relation.name,
+        share=_SMALL_RELEASE,
     )
-    return rows[0][0] if rows else None
+    return cast(int | None, rows[0][0])
 
 
 def extent(pairs: int, years: Mapping[int, int | None]) -> dict[str, Any]:

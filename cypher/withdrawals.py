@@ -117,8 +117,9 @@ def put_back(transaction: Transaction, number: int | None) -> list[Change]:
     for release in content.releases:
         was = release.origin
         origin, provenance = held.get((was.source, was.relation, was.release), (was, None))
+        origin = origin._replace(tier=was.tier)
         provenances[origin] = provenance or release.provenance
         for pair, report in release.reports:
             reports[origin][pair].add(report)
     contribution = Contribution(content.identity, content.nodes, reports, content.listed)
-    return store.apply(transaction, contribution, provenances, adding=True)
+    return store.apply(transaction, contribution, provenances, adding=reports)

@@ -85,7 +85,7 @@ def known_links(
     relations: Sequence[Relation] = (),
     subtypes: bool = False,
 ) -> pd.DataFrame:
-    """Of the nodes with these ids; by default in every relation of their type but the tree."""
+    """The known links of the nodes with these ids, by default in every relation but the tree."""
     chosen, below = relations or relations_of(kind), subtypes and kind == IS_A.head
     return workspace.database.read(lambda t: nodes.links(t, kind, keys, chosen, below))
 

@@ -25,9 +25,9 @@ log = logging.getLogger(__name__)
 def to_graph(
     workspace: Workspace, relations: Sequence[str] = (), around: Sequence[str] = (), hops: int = 2
 ) -> Graph:
-    """These relations (by default all), in whole or within so many hops of the nodes `around`."""
+    """Read these relations (by default all), whole or within so many hops of nodes `around`."""
     chosen = [relation_named(name) for name in relations] or list(RELATIONS.values())
-    seeds = [lookup.find(workspace, name) for name in around]
+    seeds = [node for name in around for node in lookup.find_forms(workspace, name)]
 
     def work(transaction: Transaction) -> Graph:
         within = subgraphs.neighbourhood(transaction, chosen, seeds, hops) if seeds else None

@@ -9,7 +9,7 @@ from mirlink.core import pubmed
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.node import Node
-from mirlink.core.reports import SIGNS, Report, count_signs
+from mirlink.core.reports import SIGNS, Report, arms_that_count, count_signs
 from mirlink.core.results import Result
 from mirlink.core.schema import IS_A, TARGETS, Relation, joining, relation_named, spelled
 from mirlink.cypher import evidence as stored
@@ -135,12 +135,12 @@ def _of_pair(
         notes.append(Message(more, Parameter("subtypes", True), " adds."))
         rows = rows[own]
     if arm := head.arm or tail.arm:
-        other_arm = rows["arm"].notna() & (rows["arm"] != arm)
-        notes.append(
-            f"Left out: {counted(other_arm.sum(), 'report')} on the other arm. "
-            f"Those with no arm ({rows['arm'].isna().sum():,}) are known only for the gene."
-        )
-        rows = rows[~other_arm]
+        counts = rows["arm"].fillna("").isin([a or "" for a in arms_that_count(relation, arm)])
+        if left_out := (~counts).sum():
+            notes.append(f"Left out: {counted(left_out, 'report')} not on the {arm} arm.")
+        rows = rows[counts]
+        if gene_only := rows["arm"].isna().sum():
+            notes.append(f"Known only for the gene, with no arm: {counted(gene_only, 'report')}.")
     table = rows[[*_REPORT_COLUMNS, "release", "tier"]].assign(relation=relation.name)
     for end, node in ends.items():
         table[f"{node.type}_name"] = rows[end].map(names[end])

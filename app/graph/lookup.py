@@ -105,7 +105,7 @@ def search(workspace: Workspace, text: str, kinds: Sequence[str], limit: int) ->
         hits += [((1, -degrees[key]), kind, key) for key in containing]
     for kind in kinds if name and not hits else ():
         near = _catalogue(workspace.database, state, kind).near(name)
-        hits += [((2, -likeness), kind, key) for key, likeness in near.items()]
+        hits += [((2, -similarity), kind, key) for key, similarity in near.items()]
     distinct: dict[tuple[str, str], tuple[str, str]] = {}
     for _, kind, key in sorted(hits):
         distinct.setdefault(_meaning(kind, key), (kind, key))
@@ -133,6 +133,8 @@ def match(workspace: Workspace, names: Sequence[str], kind: str) -> pd.DataFrame
         node = meant[0] if len(meant) == 1 else None
         if node:
             status, note = ("repeated", f"as {first[node]}") if node in first else ("found", "")
+            if found and found.arm:
+                note = f"{note}; " * bool(note) + "the links shown are the gene's, of both arms"
             first.setdefault(node, name)
         elif meant or (found and found.candidates):
             candidates = [n.name for n in meant] or (found.candidates if found else ())

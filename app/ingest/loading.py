@@ -130,7 +130,8 @@ def load_parsed(
         held = store.origins(transaction)
         contribution = source_names.placed(parsed.contribution, held)
         provenance = {origin: asked.provenance(origin) for origin in contribution.reports}
-        changes, number = sources.write(transaction, contribution, provenance)
+        adding = source_names.only_adding(contribution.reports, held)
+        changes, number = sources.write(transaction, contribution, provenance, adding)
         for origin in self_named if asked.options.source is None else ():
             source_names.require_own_name(origin, held, changes)
         if guard:
@@ -139,7 +140,7 @@ def load_parsed(
             sources.refresh_predictions(workspace, transaction, changes)
         return changes, None if dry_run else number, transaction.changed
 
-    if in_parts and (renamed := renamed_nodes.follow(workspace)):
+    if not dry_run and (renamed := renamed_nodes.follow(workspace, always=bool(asked.dataset))):
         notes.append(f"The names have been updated: {counted(renamed, 'node')} got another id.")
     changes, number, changed = workspace.database.write(work, dry_run)
     if in_parts:

@@ -5,21 +5,30 @@ Left on its old node, a user's known link would show as a novel candidate of the
 """
 
 from collections import defaultdict
-from functools import partial
 
 from mirlink.core.graph import Identity
 from mirlink.core.names.resolver import Resolver, Status
 from mirlink.core.reports import Contribution, Origin, Pair, Report
 from mirlink.core.schema import IS_A, LABELS
-from mirlink.cypher import evidence, store, stored_nodes
+from mirlink.cypher import evidence, migrations, store, stored_nodes
 from mirlink.cypher.database import Transaction
+from mirlink.loaders.vocabularies import plain_resolver
 from mirlink.workspace import Workspace
 
 
-def follow(workspace: Workspace) -> int:
-    """Move the reports, each of them whole. Returns how many nodes they left."""
-    resolver = workspace.resolver_for(workspace.database.state().identity)
-    return workspace.database.write(partial(_move, resolver=resolver)) if resolver else 0
+def follow(workspace: Workspace, always: bool) -> int:
+    """Move the reports, each of them whole. Returns how many nodes they left.
+
+    Looking takes seconds, so unless `always`, it is done only once after a migration.
+    """
+
+    def work(transaction: Transaction) -> int:
+        due = migrations.take_old_names(transaction) or always
+        resolved = transaction.state.identity is Identity.RESOLVED
+        # Without the user's own mapping, which applies only to the files that it is loaded with.
+        return _move(transaction, plain_resolver(workspace.data)) if due and resolved else 0
+
+    return workspace.database.write(work)
 
 
 def _move(transaction: Transaction, resolver: Resolver) -> int:

@@ -30,13 +30,19 @@ def placed(contribution: Contribution, held: Collection[Origin]) -> Contribution
     return replace(contribution, reports=reports)
 
 
+def only_adding(origins: Iterable[Origin], held: Collection[Origin]) -> list[Origin]:
+    """A user's files of public sources. Even one saved over its predecessor takes nothing away."""
+    return [origin for origin in origins if not origin.dataset and _is_public(origin.source, held)]
+
+
 def require_own_name(origin: Origin, held: Collection[Origin], changes: Iterable[Change]) -> None:
     """Refuse a file whose name, which stands in for its source's, is another source's.
 
     A file that says all that its namesake did is the same source, moved or saved anew.
     """
     others = [o for o in held if o.source.casefold() == origin.source.casefold()]
-    if any(other.file == origin.file for other in others):
+    holders = [other for other in others if other.relation == origin.relation] or others
+    if any(holder.file == origin.file for holder in holders):
         return
     rename = " Nothing was changed. Give this file another name with ", Parameter("source")
     if _is_public(origin.source.casefold(), held):
@@ -45,7 +51,7 @@ def require_own_name(origin: Origin, held: Collection[Origin], changes: Iterable
     if others and (lost or all(other[:2] != origin[:2] for other in others)):
         loss = f", and this one lacks {counted(lost, 'report')} of it" if lost else ""
         raise InputError(
-            f"The source {others[0].source!r} came from another file, {others[0].file}{loss}.",
+            f"The source {others[0].source!r} came from another file, {holders[0].file}{loss}.",
             *rename,
             ", or load it as that source with ",
             Parameter("source", others[0].source),
@@ -59,7 +65,7 @@ def _placed(origin: Origin, held: Collection[Origin]) -> Origin:
     earlier = [other for other in held if other[:2] == origin[:2]]
     for other in earlier:
         if not other.dataset and other.file == origin.file:
-            return origin._replace(release=other.release)
+            return origin._replace(release=other.release, tier=other.tier)
     if not _is_public(origin.source, held):
         return origin._replace(release="")
     name, taken = Path(origin.file).name, {other.release for other in earlier}

@@ -1,6 +1,6 @@
 """The graph's sources: listing them, taking one out, and putting back what was withdrawn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
 
@@ -70,12 +70,13 @@ def write(
     transaction: Transaction,
     contribution: Contribution,
     provenance: Mapping[Origin, Provenance],
+    adding: Collection[Origin] = (),
 ) -> tuple[list[Change], int | None]:
     """Store a contribution, and keep whatever it withdraws. Returns that withdrawal's number."""
     held = store.origins(transaction)
     relisted = contribution.listed.keys() & {origin.source for origin in held}
     listed = {source: stored_nodes.listed_by(transaction, source) for source in relisted}
-    changes = store.apply(transaction, contribution, provenance)
+    changes = store.apply(transaction, contribution, provenance, adding)
     number = withdrawals.keep(transaction, contribution.identity, changes, held, listed)
     if held and transaction.changed:
         store.tidy(transaction)

@@ -16,13 +16,14 @@ from mirlink.core.errors import InputError
 from mirlink.core.graph import Identity
 from mirlink.cypher import backup, migrations, store
 from mirlink.cypher.database import LONG_SECONDS, Transaction
+from mirlink.ingest import sources
 from mirlink.loaders.edges import years
 from mirlink.ops import schedules
 from mirlink.runs import saved_runs
 from mirlink.workspace import Workspace
 
 _FILES = {schedules.FILE: "the schedules", "names.csv": "names.csv"}
-"""What a restore replaces, beside the graph. It only adds to the folders."""
+"""The files that a restore replaces, beside the graph. To the `_FOLDERS` it only adds."""
 _GRAPH_FORMATS = {1: 1, 2: 2}
 """By a backup's format, that of the graph in it."""
 _FOLDERS = ("runs", "jobs", "uploads", "studies")
@@ -52,9 +53,12 @@ def restore(workspace: Workspace, path: Path, confirm: Callable[[str], None]) ->
     home = workspace.settings.home
     with archive.reading(path, "backup") as (file, manifest), saved_runs.turn(workspace):
         occupied = workspace.database.state().identity is not None
-        held = ["the graph"] * occupied + [
-            what for name, what in _FILES.items() if _differs(file, name, home / name)
-        ]
+        withdrawn = len(sources.withdrawn(workspace)) > 0
+        held = (
+            ["the graph"] * occupied
+            + ["the withdrawn evidence"] * withdrawn
+            + [what for name, what in _FILES.items() if _differs(file, name, home / name)]
+        )
         if held:
             confirm(" and ".join(held))
 

@@ -17,12 +17,16 @@ reports = st.builds(
     direction=st.sampled_from([None, "up", "down"]),
 )
 pairs = st.sampled_from([("a", "x"), ("a", "y"), ("b", "x")])
-entries = st.sets(st.builds(Entry, pairs, st.just("lab"), st.just(""), st.just("known"), reports))
+entries = st.sets(
+    st.builds(
+        Entry, pairs, st.just("lab"), st.just(""), st.sampled_from(["known", "reported"]), reports
+    )
+)
 
 
 def facts(entries):
     """Each thing that the entries say of a pair."""
-    said = ((e.pair, value) for e in entries for value in ("link", *e.report[2:]))
+    said = ((e.pair, value) for e in entries for value in (e.tier, *e.report[2:]))
     return {fact for fact in said if fact[1]}
 
 
@@ -33,7 +37,8 @@ def test_putting_back_what_was_withdrawn_loses_nothing(old, new):
     assert facts(old) <= facts(restored)
     assert not Change.between("lab", MIRNA_DISEASE, old, restored).withdrawn
     lost = [value for _, value in facts(old) - facts(new)]
-    assert (change.removed, change.removed_papers) == (lost.count("link"), len({11, 22} & {*lost}))
+    assert change.removed == lost.count("known") + lost.count("reported")
+    assert change.removed_papers == len({11, 22} & {*lost})
 
 
 def test_another_spelling_or_more_detail_withdraws_nothing():

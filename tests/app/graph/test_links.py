@@ -73,6 +73,7 @@ def test_each_report_is_a_row_and_each_paper_counts_once(base, cli):
 
 def test_reports_of_an_arm_of_subtypes_and_of_a_screen(base):
     assert base.evidence("miR-21-3p", IPF)["arm"].isna().tolist() == [True, True]
+    assert base.evidence("miR-21-3p", "PDCD4").empty
     own = base.evidence("miR-21", FIBROSIS)
     assert own.empty
     assert "Subtypes have 3 reports, which `subtypes=True` adds." in own.attrs["notes"]

@@ -15,7 +15,7 @@ from mirlink.core.errors import DownloadError, InputError
 from mirlink.core.graph import Identity
 from mirlink.core.reports import Origin
 from mirlink.core.schema import MIRNA_DISEASE
-from mirlink.cypher import evidence
+from mirlink.cypher import evidence, store
 from mirlink.graph import browsing, export
 from mirlink.ingest import loading, reloading, sources, user_files
 from mirlink.ingest.orders import Order
@@ -128,6 +128,8 @@ def test_a_providers_releases_add_up(workspace, load):
     load("a/all.txt", f"{HMDD_V4}other\t33333333\thsa-mir-21\tAsthma\tIt is there.\n", None)
     load("b/all.txt", f"{HMDD_V4}other\t34444444\thsa-mir-21\tAsthma\tSo it is.\n", None)
     load("mine.csv", "miR-21,asthma\n", source="hmdd")
+    saved_over = load("a/all.txt", f"{HMDD_V4}other\t11111111\thsa-mir-21\tAsthma\tOnce.\n", None)
+    assert saved_over.withdrawal is None
     both = {("hsa-mir-21", "D001249"): [11111111, 33333333, 34444444]}
     assert papers(workspace) == both | {("hsa-mir-155", "D006073"): [12222222]}
     assert sources.listing(workspace)["release"].tolist() == [
@@ -170,9 +172,8 @@ def test_what_is_withdrawn_is_reported_and_can_be_put_back(workspace, load, cli)
     assert loaded.table[["removed", "removed_papers"]].values.tolist() == [[0, 2]]
     assert "`mirlink sources restore 1` puts them back." in loaded.notes
     assert cli.rows("sources", "restore")
-    assert papers(workspace) == cited
+    assert (papers(workspace), dump(workspace)) == (cited, whole)
 
-    load("lab.csv", "miR-21,asthma,22222222\nmiR-155,our syndrome,33333333\n")
     held = sources.listing(workspace).drop(columns="changed_at")
     assert "sources restore 2" in cli.run("sources", "remove", "lab").stderr
     assert dump(workspace) == ([], [])
@@ -215,6 +216,13 @@ def test_a_users_reports_follow_a_renamed_gene(workspace, load, resolver):
     assert loaded.withdrawal is None
     sources.remove(workspace, "hmdd")
     assert dump(workspace) == current
+
+
+def test_a_few_recent_papers_do_not_make_the_sources_current(workspace, load):
+    pinned(workspace, ("miR-21", "asthma", tuple(map(str, range(30_000_000, 30_000_100)))))
+    load("all.txt", f"{HMDD_V4}other\t38000000\thsa-mir-21\tAsthma\tIt is there.\n", None)
+    assert sources.listing(workspace)["last_year"].tolist() == [2023, 2018]
+    assert workspace.database.read(lambda t: store.last_year(t, MIRNA_DISEASE)) == 2018
 
 
 def test_each_sheet_of_a_workbook_is_a_source(workspace, data, tmp_path):
