@@ -140,12 +140,16 @@ class KnowledgeBase:
         options = studying.ShortlistOptions(top, _listed(mirna), tissue, cohort, unfiltered)
         return _rows(studying.shortlist(self.workspace, disease, options))
 
-    def compare(self, first: str, second: str) -> pd.DataFrame:
+    def compare(
+        self, first: str, second: str, top: int = 20, subtypes: bool = False
+    ) -> pd.DataFrame:
         """List the miRNAs that two diseases share, and those that set them apart.
 
-        For each `mirna`, `first` and `second` are `known`, `predicted` or missing.
+        For each `mirna`, `first` and `second` are `known`, `predicted` (among the `top`
+        candidates) or missing. `subtypes` counts the links of each disease's subtypes too.
         """
-        return _rows(studying.compare(self.workspace, first, second))
+        options = studying.CompareOptions(top=top, subtypes=subtypes)
+        return _rows(studying.compare(self.workspace, first, second, options))
 
     def predict_all(self, task: str = "mirna-disease", top: int | None = None) -> pd.DataFrame:
         """Give every pair of a `task` that is not known, or the `top` of each disease or drug.

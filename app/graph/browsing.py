@@ -177,13 +177,15 @@ def _interpret(workspace: Workspace, query: PathQuery) -> dict[Metapath, Ends]:
     starts = lookup.find_forms(workspace, query.start, kinds)
     finishes = lookup.find_forms(workspace, query.end, kinds) if query.end else [None]
     through = tuple(lookup.find_all(workspace, query.through)) if query.through else ()
-    first_type, chosen = asked[0].types[0] if asked else MIRNA_DISEASE.head, {}
+    first_type = asked[0].types[0] if asked else MIRNA_DISEASE.head
+    chosen: dict[Metapath, Ends] = {}
     for start, end in product(starts, finishes):
         if end and start.type != first_type == end.type:
             start, end = end, start
         fitting = [
             path
-            for path in asked or _default_metapaths(start.type, end and end.type, query.every)
+            for path in asked
+            or _default_metapaths(start.type, end.type if end else None, query.every)
             if path.types[0] == start.type and (not end or path.types[-1] == end.type)
         ]
         chosen |= dict.fromkeys(fitting, Ends(start, end, through))

@@ -52,7 +52,7 @@ def of_forms(
     """
 
     def work(transaction: Transaction) -> Result:
-        tables, notes = [], []
+        tables, notes = [], list[str]()
         for node in forms:
             chosen = relations or relations_of(node.type)
             below = subtypes and node.type == IS_A.head
