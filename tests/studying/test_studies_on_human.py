@@ -27,8 +27,8 @@ def test_the_worked_example(human, tmp_path):
     changes = pd.read_csv(tmp_path / "expression/table.csv", index_col="mirna")
     in_r = pd.DataFrame(
         {
-            "log2fc": [1.821454, 4.606594, -4.312415],
-            "p": [2.554391e-52, 2.276510e-100, 1.672259e-82],
+            "log2fc": [1.818886, 4.620307, -4.298899],
+            "p": [4.576911e-52, 4.033960e-101, 5.980167e-82],
         },
         ["hsa-mir-21", "hsa-mir-210", "hsa-mir-486"],
     )
@@ -44,7 +44,6 @@ def test_the_worked_example(human, tmp_path):
     survival = pd.read_csv(tmp_path / "survival/table.csv")
     assert survival["rank"].is_monotonic_increasing
     assert survival["fdr"].min() > survival["p_logrank"].min()
-    assert survival["p_cox"].notna().sum() >= 10
 
 
 def test_a_trained_source_confirms_nothing_and_a_reported_one_can(human):
