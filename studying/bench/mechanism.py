@@ -44,7 +44,7 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
         return table
     draft.say(
         f"Targets: among the {counted(len(genes), 'gene')} of "
-        f"{' and '.join(genes['disease_name'].unique())}. A well studied miRNA has some of them by "
+        f"{'; '.join(genes['disease_name'].unique())}. A well studied miRNA has some of them by "
         "chance: the column targets_expected says how many."
     )
     inquiry.methods.append(

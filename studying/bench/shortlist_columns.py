@@ -33,6 +33,8 @@ MEANINGS = {
     "cohort": "The TCGA cohort. Its figures are for both arms of the gene together.",
     "tumour_log2fc": "The log2 fold change in tumours against normal tissue.",
     "tumour_fdr": "The false discovery rate of that change, over all the cohort's miRNAs.",
+    "tumour_change": "Up or down if it is over twofold with FDR < 0.05, else none. Uneven means "
+    "that a few samples make the difference.",
     "tumour_level": "The median reads per million in tumours.",
     "normal_level": "The median reads per million in normal tissue.",
     "hazard_ratio": "The hazard of death in patients above the median level, against those below.",
@@ -58,6 +60,7 @@ def in_brief(table: pd.DataFrame) -> pd.DataFrame:
         rows = zip(*texts, strict=True)
         return [" ".join(text for text in row if pd.notna(text)) or None for row in rows]
 
+    table = table.assign(uneven=table["tumour_change"].where(table["tumour_change"] == "uneven"))
     columns = {
         "mature": table["mature"].astype("str").fillna(table["mirna"]),
         **table[["score", "stability", "novelty"]].to_dict("series"),
@@ -66,7 +69,9 @@ def in_brief(table: pd.DataFrame) -> pd.DataFrame:
         ),
         "suggestion": cells(("suggestion", "{}"), ("suggestion_basis", "({})")),
         "tissue_level": cells(("tissue_level", "{:,.0f}"), ("tissue_status", "({})")),
-        "tumour_log2fc": cells(("tumour_log2fc", "{:+.1f}"), ("tumour_fdr", "(FDR {:.1g})")),
+        "tumour_log2fc": cells(
+            ("tumour_log2fc", "{:+.1f}"), ("tumour_fdr", "(FDR {:.1g})"), ("uneven", "{}")
+        ),
         "targets": [targets or None for targets in table["targets"]],
     }
     return pd.DataFrame(columns).dropna(axis="columns", how="all")

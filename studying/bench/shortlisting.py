@@ -87,6 +87,8 @@ def _described(inquiry: Inquiry, ranked: pd.DataFrame, options: ShortlistOptions
         return rows
     strand.explain(inquiry, rows)
     tissue.explain(inquiry, rows, levels)
+    uneven = rows["mirna"][rows["tumour_change"] == "uneven"].drop_duplicates()
+    inquiry.warn("Uneven: a few samples make the change in tumours, so it is not counted", uneven)
     inquiry.draft.figures |= shortlist_figures.of(rows, levels, where)
     return rows.join(direction.answer(inquiry, rows)).join(mechanism.answer(inquiry, rows))
 
