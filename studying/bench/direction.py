@@ -34,6 +34,8 @@ OWN_EFFECT, RELATED_EFFECT = "effect", "effect in a related disease"
 EXPRESSION_ALONE, DISPUTED = "expression alone", "effects disagree"
 
 _FDR = 0.05
+_SUREST = 0.95
+"""Even where many papers agree, about one later study in twenty finds the opposite."""
 _CLEAR = 2 / 3
 """The share of the papers on an effect that must agree."""
 _WHERE = {
@@ -91,6 +93,8 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
         for mature, chance, tumours in strands
     ]
     reports["disease"] = reports["tail"].map({disease.id: disease.name} | related)
+    unsigned = reports[["direction", "effect"]].isna().all(axis=1)
+    reports = pd.concat([reports[~unsigned], reports[unsigned]])
     inquiry.draft.more["evidence"] = reports.dropna(subset="disease")[
         ["mature", "disease", *_SHOWN]
     ]
@@ -107,7 +111,7 @@ def of_strand(
     Outside cancers, neither the model's sign nor a suggestion from expression is better than a
     guess, so neither is given. Nor is either given against a significant change in the tumours.
     """
-    chance_up = with_cohort(chance_up, tumours.log2fc)
+    chance_up = float(np.clip(with_cohort(chance_up, tumours.log2fc), 1 - _SUREST, _SUREST))
     chances = {"up": chance_up, "down": 1 - chance_up}
     against = {"up": tumours.log2fc < 0, "down": tumours.log2fc > 0}
     sure = [

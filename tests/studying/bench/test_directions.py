@@ -48,6 +48,7 @@ def test_reported_comes_before_measured_and_that_before_predicted():
     assert answer(chance=0.2, tumours=risen)[:2] == ("up", "measured")
     assert answer(chance=0.2)[:3] == ("down", "predicted", pytest.approx(0.8))
     assert answer(chance=0.35).direction is None
+    assert answer(chance=0.999).direction_confidence == 0.95
 
 
 def test_a_study_outweighs_looser_reports_and_a_tie_decides_nothing():
