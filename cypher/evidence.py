@@ -110,13 +110,19 @@ def stored(
 def of_arm(
     transaction: Transaction, relation: Relation, mirna: str, arm: str
 ) -> dict[str, Summary]:
-    """What is known of one arm of a miRNA, by partner."""
+    """What is known of one arm of a miRNA, by partner.
+
+    Where any report names the arm, those on the whole gene are left out, so that the two never mix.
+    """
     is_head, by_partner = relation.head == "mirna", defaultdict(list)
     ends = {"heads" if is_head else "tails": [mirna]}
     for entry in stored(transaction, relation, None, **ends):
         if entry.tier == "known" and entry.report.arm in arms_that_count(relation, arm):
             by_partner[entry.pair[is_head]].append(entry)
-    return {partner: summarise(entries) for partner, entries in by_partner.items()}
+    return {
+        partner: summarise([entry for entry in entries if entry.report.arm] or entries)
+        for partner, entries in by_partner.items()
+    }
 
 
 def replace(

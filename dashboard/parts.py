@@ -5,6 +5,7 @@ from typing import Any
 
 from dash import dcc, html
 
+from mirlink.core import pubmed
 from mirlink.core.errors import MirlinkError
 from mirlink.core.messages import Parameter, worded
 from mirlink.core.node import Node
@@ -53,9 +54,15 @@ def explained(error: Exception) -> str:
 
 def message(text: str, tone: str = "info") -> Content:
     """A message in which `commands` are set as code. The tone is info, good, warning or bad."""
-    pieces = worded(text, as_field).split("`")
-    parts = [html.Code(piece) if number % 2 else piece for number, piece in enumerate(pieces)]
-    return html.Div(parts, className=f"message {tone}", role="alert" if tone == "bad" else "status")
+    role = "alert" if tone == "bad" else "status"
+    return html.Div(_typeset(text), className=f"message {tone}", role=role)
+
+
+def _typeset(text: str) -> list[Content]:
+    """Set a note's `commands` as code, and a PubMed search at its end as a link."""
+    words, search, term = worded(text, as_field).partition(pubmed.SEARCH)
+    parts = [html.Code(part) if n % 2 else part for n, part in enumerate(words.split("`"))]
+    return [*parts, link_out("PubMed", search + term)] if search else parts
 
 
 def no_run(task: Relation = MIRNA_DISEASE) -> str:
@@ -78,7 +85,7 @@ def note(*text: Content) -> Content:
 
 
 def notes(lines: Iterable[str]) -> Content:
-    return html.Ul([html.Li(worded(line, as_field)) for line in lines], className="notes")
+    return html.Ul([html.Li(_typeset(line)) for line in lines], className="notes")
 
 
 def link(text: Content, href: str, look: str = "") -> Content:

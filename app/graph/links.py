@@ -73,7 +73,7 @@ def filled_columns(links: pd.DataFrame) -> list[str]:
 
 
 def evidence(workspace: Workspace, first: str, second: str, subtypes: bool = False) -> Result:
-    """A row for each report on two nodes, given in either order: known ones first, then by year."""
+    """A row for each report on two nodes, given in either order. Those with a sentence lead."""
     ones, others = (lookup.find_forms(workspace, name) for name in (first, second))
     pairs = [
         (relation, *((one, other) if one.type == relation.head else (other, one)))
@@ -145,6 +145,7 @@ def _of_pair(
     for end, node in ends.items():
         table[f"{node.type}_name"] = rows[end].map(names[end])
         table[f"{node.type}_as_written"] = rows[f"{end}_as_written"]
+    table = table.sort_values("text", key=pd.Series.isna, kind="stable")
     standing = _standing(rows, relation, head, tail)
     if year := store.last_year(transaction, relation):
         notes.append(f"The sources end in {year}. For later papers: {pubmed.search(head, tail)}")

@@ -96,6 +96,8 @@ def test_an_arm_has_its_own_targets_and_papers(base, name):
     ]
     assert "Left out: 1 target known only for the gene" in rows.attrs["notes"][-1]
     assert len(base.known("miR-21", "mirna-mrna")) == 3
+    guide = base.known("miR-21-5p", "mirna-disease").set_index("name").loc[IPF]
+    assert guide[["pmids", "up", "promotes"]].tolist() == [[20000001], 1, 0]
 
 
 def test_paths_keep_to_an_arm_and_say_what_each_hop_is(base):
