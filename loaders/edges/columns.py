@@ -20,6 +20,9 @@ from mirlink.loaders.tables.reader import Row, Table
 
 _FOOTNOTE = re.compile(r"(?i)[*†‡]|(notes?|source|abbreviations?|legend)\s*[:.]")
 
+_DITTO = re.compile(r"""(?i)[〃"”″]|''|ditto|idem|(same )?as above""")
+_HEALTHY = re.compile(r"(?i)(healthy|normal)( (control|donor|volunteer|tissue)s?)?|controls?")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -51,6 +54,8 @@ def claims(
             if layout.columns
             else name_columns.find(body, kinds, recognise)
         )
+    if keep is None:
+        row_filters.require_no_negative_section(body)
     reading = _Reading(body, ends, keep, recognise)
     if not matrix:
         used = ", ".join(f"{role} from {body.label(column)}" for role, column in reading.roles)
@@ -190,6 +195,10 @@ class _Reading:
             return "a header"
         if any(cells.is_total(name) for _, name in names):
             return "a total"
+        if any(_DITTO.fullmatch(name) for _, name in names):
+            return "a ditto mark in place of a name"
+        if any(kind == "disease" and _HEALTHY.fullmatch(name) for kind, name in names):
+            return "a control group"
         first = row.cell(0)
         aside = (
             "a total" if cells.is_total(first) else "a footnote" if _FOOTNOTE.match(first) else ""

@@ -26,7 +26,7 @@ class Field(NamedTuple):
     def denies(self, cell: str) -> bool:
         """Whether the cell says that nothing was found, as `no change` does."""
         if self.name == "kind":
-            return bool(cells.denial(cell))
+            return bool(cells.denial(cell) or _PREDICTION.fullmatch(fold(cell)))
         return cells.denies(cell) or (self.name == "direction" and cell.lower() == "normal")
 
     def understands(self, cell: str) -> bool:
@@ -111,6 +111,12 @@ _RULES = (
     ),
 )
 _FOLD_CHANGE = "(log2?|log10|ln)?(fc|foldchange|fold|ratio)(log2)?|l2?fc"
+_CONTROLS_FIRST = re.compile(
+    r"(?i)(control|ctrl|normal|healthy)s?[ _.]?(/|vs|versus|over)"
+    r"(?!.*(control|ctrl|normal|healthy))"
+)
+"""A fold change that is headed so says how the controls differ from the cases."""
+_PREDICTION = re.compile(r"(in[- ]silico |computational(ly)? )?predict(ed|ions?)( only)?")
 _NO_PMID = (
     ".*(start|end|stop|position|coordinate|locus|count|reads|size|date|entrez|pubchem|barcode"
     "|patient|sample|subject|donor|record|catalog|phone|geneid|taxid).*|pos|bp|cid"
@@ -187,7 +193,10 @@ def _signed(body: Body, free: list[int]) -> list[Field]:
         if headings.fits(_FOLD_CHANGE, heading):
             is_log = has_minus or re.search(r"(?i)log|^ln|^l2?fc", heading)
             role = "direction (its sign)" if is_log else "direction (above or below 1)"
-            found.append(Field("direction", role, column, _against(0 if is_log else 1)))
+            if reverse := bool(_CONTROLS_FIRST.search(heading)):
+                role = "direction (reversed, since the controls come first)"
+            read = _against(0 if is_log else 1, reverse=reverse)
+            found.append(Field("direction", role, column, read))
         elif headings.fits("direction|regulation|sign|change", heading) and (
             has_minus or "+" in body.values(column)
         ):
@@ -197,12 +206,15 @@ def _signed(body: Body, free: list[int]) -> list[Field]:
     return found
 
 
-def _against(unchanged: float, signs: bool = False) -> Callable[[str], Direction | None]:
+def _against(
+    unchanged: float, signs: bool = False, reverse: bool = False
+) -> Callable[[str], Direction | None]:
     def read(cell: str) -> Direction | None:
         text = tidy(cell).replace(",", ".")
         with suppress(ValueError):
             value = float(f"{text}1" if signs and text in ("+", "-") else text)
-            return "up" if value > unchanged else "down" if value < unchanged else None
+            rise = unchanged - value if reverse else value - unchanged
+            return "up" if rise > 0 else "down" if rise < 0 else None
         return None
 
     return read

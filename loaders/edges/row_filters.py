@@ -8,14 +8,17 @@ from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
 from mirlink.core.names.text import fold, listing
 from mirlink.loaders.tables import cells, headings
-from mirlink.loaders.tables.body import Body
+from mirlink.loaders.tables.body import Body, is_comment
 
 KEEP_ALL = "all"
 
 _SPECIES = (
     "(?!.*(conserv|other|number))(.*(species|organisms?)(name|id)?|(ncbi)?tax(on(omy)?)?(id)?)"
 )
-_MAY_NAME_SPECIES = ".*(model|animal|host|system|source|sample|tissue|cell|origin|subject).*"
+_MAY_NAME_SPECIES = (
+    ".*(model|animal|host|system|source|sample|tissue|cell|origin|subject|population|cohort"
+    "|design|material|specimen|strain|setting).*|study(type)?"
+)
 _NO_SPECIES = ".*(homolog|ortholog|conserv|antibod|author).*"
 _REMARKS = "(note|comment|remark|conclusion)s?"
 _NO_VERDICT = ".*(strand|sex|gender|count|number|rank|index|chr).*|n|no|id|unnamed0"
@@ -93,6 +96,21 @@ def by_verdict(body: Body, free: list[int]) -> list[Filter]:
             if any(map(cells.denies, body.values(c)))
         ),
     ]
+
+
+def require_no_negative_section(body: Body) -> None:
+    """Ask about the rows below a subheading such as `Not validated` or `Mouse studies`."""
+    for row in body.rows:
+        text = row.cell(0)
+        is_subheading = len(row.cells) == 1 and not is_comment(row)
+        heads_rows = is_subheading and body.filled and row.line < body.filled[-1].line
+        if heads_rows and (cells.denies(text) or cells.is_human(text) is False):
+            raise InputError(
+                f"{body.table.path}, line {row.line}: the rows below {text[:60]!r} may be no "
+                "links in humans. Remove them, or load every row with ",
+                Parameter("keep", KEEP_ALL),
+                ".",
+            )
 
 
 def _divides(body: Body, column: int) -> bool:

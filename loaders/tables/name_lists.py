@@ -41,7 +41,7 @@ def is_mirna(cell: str) -> bool:
 def mirna_column(frame: pd.DataFrame, path: Path) -> int:
     """The position of the column with the most miRNA names, else of the one headed so."""
     places = range(frame.shape[1])
-    scores = {
+    scores: dict[int, tuple[int, bool]] = {
         place: (
             sum(map(is_mirna, frame.iloc[:5000, place])),
             headings.fits(headings.OF_TYPE["mirna"], frame.columns[place]),

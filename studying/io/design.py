@@ -18,6 +18,7 @@ _CONTROL = re.compile(
     r"(?!(non|not|un|anti)[\W_])(.*[\W_])?"
     r"(normal|control|ctrl|healthy|benign|adjacent|untreated|vehicle|dmso|mock|sham|baseline)s?"
     r"([\W_].*|\d+)?|non[\W_]?(tumou?r|cancer|malignant|disease).*|wt|wild[\W_]?type|hc"
+    r"|ctl|ctr|cntr?l|con|nt|(\w+[\W_])?nc|scrambled?|placebo|saline|pbs"
 )
 _CASE = re.compile(r"(case|treated)s?|primary (solid )?tumou?r")
 _NEGATIONS = {"no": "yes", "0": "1", "false": "true"}

@@ -18,6 +18,8 @@ _NO_SAMPLE = (
     r"|readcount|sd|stdd?ev.*|cv|samplesabovethreshold|.*flag"
 )
 """The headings of numbers that describe a row, such as featureCounts and nSolver add."""
+_MEASURES = ("umis?", "(raw|read)?[ _.]?counts?|reads", "tpm|[cr]pm|[fr]pkm|norm(ali[sz]ed)?")
+"""What may follow a sample's name where it has several columns, the best first."""
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,19 @@ def _matrix(cells: pd.DataFrame, corner: str, path: Path) -> Matrix:
     ]
     is_sample = _numeric(cells)
     if is_sample.sum() > 1:  # The file of one sample may head its only numbers `read_count`.
-        is_sample &= ~np.array(describes, bool)
+        is_sample &= ~np.array(describes, bool) & ~_second_measures(cells.columns)
     values = parsed(cells.loc[:, is_sample], cells.index, path)
     return Matrix(values, cells.columns[~is_sample].tolist(), labels=labels)
+
+
+def _second_measures(titles: "pd.Index[str]") -> np.typing.NDArray[np.bool_]:
+    """Which columns repeat a sample in a worse unit, as `S1.tpm` does beside `S1.readcount`."""
+    seen, repeats = set[str](), np.zeros(len(titles), bool)
+    for measure in _MEASURES:
+        samples = titles.str.extract(rf"(?i)^(.+?)[\W_](?:{measure})$")[0]
+        repeats |= samples.isin(seen).to_numpy()
+        seen.update(samples.dropna())
+    return repeats
 
 
 def _indexed(frame: pd.DataFrame, position: int) -> pd.DataFrame:

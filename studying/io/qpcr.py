@@ -26,8 +26,15 @@ _STATEMENT = re.compile(
     rf"|(?P<unclear>^x2?\.+{_DCT})"  # R writes `X.dCt` for `-dCt`.
     rf"|(?<![a-z])(?:(?P<dct>{_DCT})|(?P<ct>{_CT}))"
 )
+_REVERSED = re.compile(
+    r"\b(ref(erence)?s?|control|normali[sz]er|housekeep\w+|hkg?|(global )?mean|u6|rnu\w+)\)? ?- ?"
+    r"(target|assay|mi(cro)?r|goi\b)|inver[st]|reciprocal|[x×*] ?\(?-1\b|\b1 ?/ ?\(?d"
+)
+"""A ΔCt that is taken the other way round, as `reference - target`, or turned over afterwards."""
 _MENTION = re.compile(r"pcr|taqman|openarray|quantstudio|^(assay|detector)\b")
 _ASSAY_ID = re.compile(r"-\d{6,7}$|\d{6}_mir$")
+_ABUNDANT = re.compile(r"(hsa)?((let7[ab]|mir(16|21|26a|191))(5p)?|mir(23a|24|92a|103a?)(3p)?)")
+"""Strands that are abundant in nearly every tissue and fluid."""
 _REFERENCE = re.compile(r"(hsa|hs)?(u6|rnu\d+|snord\d+|u4[478]|snorna\d+).*")
 
 
@@ -35,8 +42,10 @@ def stated(labels: Iterable[str]) -> str | None:
     """The scale that these titles and headings state, `unclear` if they differ, or None."""
     scales = set()
     for label in labels:
-        text = fold(label).replace("∆", "delta")
+        text = fold(label).replace("∆", "delta").replace("△", "delta").replace("−", "-")
         found = {str(match.lastgroup) for match in _STATEMENT.finditer(text)}
+        if "dct" in found and _REVERSED.search(text):
+            return "unclear"
         scales |= {"log2"} if found == {"linear"} and "log" in text else found
     return "unclear" if len(scales) > 1 else next(iter(scales), None)
 
@@ -50,7 +59,15 @@ def is_suspected(values: pd.DataFrame, labels: Sequence[str], path: Path) -> boo
         or any(_MENTION.search(fold(text)) for text in texts)
         or any(_ASSAY_ID.search(name) for name in values.index)
         or references.eq(0).all(axis="columns").any()
+        or _is_upside_down(values)
     )
+
+
+def _is_upside_down(values: pd.DataFrame) -> bool:
+    """Whether the miRNAs that are always abundant have the lowest values, as they do in ΔCt."""
+    ranks = values.median(axis="columns").dropna().rank(pct=True)
+    abundant = ranks[[bool(_ABUNDANT.fullmatch(squeezed(name))) for name in ranks.index]]
+    return len(abundant) >= 4 and abundant.quantile(0.75) < 1 / 3
 
 
 def is_reference(name: str) -> bool:

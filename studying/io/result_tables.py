@@ -1,5 +1,7 @@
 """Finished tables of differential expression, as limma, DESeq2 and edgeR write them."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,15 +9,19 @@ import pandas as pd
 
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
-from mirlink.core.names.text import listing
+from mirlink.core.names.text import listing, tidy
 from mirlink.loaders.tables import body, frames, headings, name_lists, numbers
 from mirlink.loaders.tables.reader import Row, Table
 from mirlink.studying.stats.fdr import benjamini_hochberg
 
+_MINUS_LOG = "((neg|minus)?log(10)?)?"
+_IS_LOG = re.compile(r"(?i)(?<![a-z])(neg|minus)?log[\W_]*(10)?[\W_]*(p|q|fdr|adj|$)")
+_POWER = re.compile(r" ?[x×*·] ?10\^?(?=-)")
 _HEADINGS = {
     "log2fc": "(avg)?log2?(fc|foldchange|ratio)|l2?fc",
-    "p": "p|pval(ue)?",
-    "padj": "padj(ust(ed)?)?|adj(usted)?p(val(ue)?)?|pval(ue)?adj|fdr(pval(ue)?)?|q(val(ue)?)?",
+    "p": f"{_MINUS_LOG}(p|pval(ue)?)",
+    "padj": f"{_MINUS_LOG}(p(val(ue)?)?adj(ust(ed)?)?|adj(usted)?p(val(ue)?)?|fdr(pval(ue)?)?"
+    "|q(val(ue)?)?|(p(val(ue)?)?)?(bh|fdr|benjamini(hochberg)?))",
 }
 _LOOSE = {
     "log2fc": ".*log2?(fc|foldchange).*",
@@ -79,17 +85,33 @@ def find_p_values(table: Table) -> Results | None:
 def _read(table: Table, header: Row, patterns: dict[str, str]) -> Results:
     frame = frames.below(table, header)
     found = {field: frames.headed(frame.columns, [heading]) for field, heading in patterns.items()}
+    found["p"] = [title for title in found["p"] if title not in found["padj"]]
+    for field in ("p", "padj"):  # A volcano plot's logarithms may stand beside the p-values.
+        found[field] = [t for t in found[field] if not _IS_LOG.search(t)] or found[field]
     if several := next((fitting for fitting in found.values() if len(fitting) > 1), None):
         raise InputError(f"{table.path} has both {listing(several)}. Keep one of them.")
     columns = {field: titles[0] for field, titles in found.items() if titles}
-    values = numbers.parse(frame[list(columns.values())], table.path)
+    values = numbers.parse(frame[list(columns.values())].map(_as_number), table.path)
     values = values.set_axis(list(columns), axis="columns").reindex(columns=list(_HEADINGS))
+    for field in ("p", "padj"):
+        if _IS_LOG.search(columns.get(field, "")):
+            values[field] = 10 ** -values[field].abs()
     chances = values[["p", "padj"]]
     if (wrong := ((chances < 0) | (chances > 1)).any(axis="columns")).any():
         raise InputError(f"{table.path}, line {wrong.idxmax()}: a p-value is not from 0 to 1.")
     if "padj" not in columns:
         values["padj"] = benjamini_hochberg(values["p"])
     return Results(table.path, frame, values, columns)
+
+
+def _as_number(cell: str) -> str:
+    """A number as papers print it: `0.01*`, `1.2 x 10-5`, or `<0.05`, read as just below."""
+    text = _POWER.sub("e", tidy(cell).replace("−", "-")).rstrip("* ")
+    if bound := re.fullmatch(r"< ?([\d.,]+(e-\d+)?)", text, re.IGNORECASE):
+        with suppress(ValueError):
+            below = float(bound[1].replace(",", ".")) * (1 - 1e-9)
+            return repr(below).replace(".", "," if "," in text else ".")
+    return text
 
 
 def require_cuts(log2fc: float, fdr: float) -> None:

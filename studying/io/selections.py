@@ -6,12 +6,15 @@ from pathlib import Path
 
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Parameter
-from mirlink.loaders.tables import name_lists, reader
+from mirlink.loaders.tables import body, cells, name_lists, reader
 from mirlink.studying.io import result_tables
 from mirlink.studying.io.result_tables import Results
 from mirlink.studying.result import Draft
 
 Names = Sequence[str] | Path
+
+_CALLS = "(is)?(sig|significan(t|ce)|deg?|diffexpressed)|regulation|change"
+"""The headings of columns that say which rows changed."""
 
 
 @dataclass(frozen=True)
@@ -70,10 +73,11 @@ def _listed(
     kind: str, names: Names, cuts: Cuts, sheet: str | None, draft: Draft
 ) -> tuple[list[str], list[str] | None]:
     """The list and, if it is from a table that has other rows too, the names that were tested."""
-    results = (
-        result_tables.find_p_values(reader.read(names, sheet)) if isinstance(names, Path) else None
-    )
+    table = reader.read(names, sheet) if isinstance(names, Path) else None
+    results = result_tables.find_p_values(table) if table else None
     if results is None:
+        if table:
+            _require_only_hits(table)
         if cuts != Cuts():
             raise InputError(
                 "Cuts need a table of results with a log2 fold change and a p-value. Leave out ",
@@ -96,6 +100,20 @@ def _listed(
     return listed, tested if (
         results.values["p"].fillna(results.values["padj"]) > 0.1
     ).any() else None
+
+
+def _require_only_hits(table: reader.Table) -> None:
+    """Refuse to take every name of a table that marks some as not significant."""
+    header = body.header_with(table, [_CALLS])
+    if header is None or header is table.rows[-1]:
+        return
+    rows = body.Body.below(table, header)
+    for column in rows.headed(_CALLS):
+        if denial := next(filter(cells.denial, rows.values(column)), None):
+            raise InputError(
+                f"{table.path} has no p-values, and {rows.label(column)} says {denial!r} of some "
+                "rows. Add a column of p-values, or give only the rows that changed."
+            )
 
 
 def _measured(kind: str, path: Path, sheet: str | None) -> list[str]:

@@ -477,6 +477,7 @@ def test_pmids_under_any_heading(parse, column):
         ("direction", ("log2FoldChange", "0,4", "−1,2", "#VALUE1"), ["up", "down", None]),
         ("direction", ("log2(FC)", "0.4", "2"), ["up", "up"]),
         ("direction", ("Fold change", "0.4", "2"), ["down", "up"]),
+        ("direction", ("Fold change (control/case)", "0.4", "2"), ["up", "down"]),
         ("direction", ("Fold change", "-2.5", "2"), ["down", "up"]),
         ("direction", ("Direction", "+", "-"), ["up", "down"]),
         ("direction", ("Direction", "1", "-1"), ["up", "down"]),
@@ -495,3 +496,27 @@ def test_a_file_brings_the_columns_of_a_report(parse, field, column, meant):
     assert [getattr(report, field) for [report] in reports_of(parsed).values()] == meant
     unread = [note for note in parsed.notices if "cannot be read" in note]
     assert [column[-1] in note for note in unread] == [True] * meant.count(None)
+
+
+@pytest.mark.parametrize(
+    ("heading", "row"),
+    [
+        ("Study", "miR-155,asthma,bleomycin mouse model"),
+        ("Population", "miR-155,asthma,C57BL/6 mice (n=8)"),
+        ("Evidence", "miR-155,asthma,in silico prediction"),
+        ("Evidence", "miR-155,healthy controls,qPCR"),
+        ("Evidence", "miR-155,same as above,qPCR"),
+    ],
+)
+def test_a_row_that_is_no_finding_in_patients_is_skipped(parse, heading, row):
+    parsed = parse(f"miRNA,Disease,{heading}\nmiR-21,asthma,serum\n{row}\n")
+    assert [head for head, _ in edges_of(parsed)] == ["hsa-mir-21"]
+    assert parsed.skipped["line"].tolist() == [3]
+
+
+@pytest.mark.parametrize("subheading", ["Not validated", "Mouse studies"])
+def test_rows_below_a_negative_subheading_are_asked_about(parse, subheading):
+    text = f"miRNA,Disease\nmiR-21,asthma\n{subheading}\nmiR-155,asthma\n"
+    with pytest.raises(InputError, match="line 3: the rows below"):
+        parse(text)
+    assert len(edges_of(parse(text, keep="all"))) == 2

@@ -6,6 +6,7 @@ import pytest
 
 from mirlink import studying
 from mirlink.core.errors import InputError
+from mirlink.studying.io import qpcr
 
 from support import cohorts
 from support.cohorts import P_OF_MIR21, row
@@ -119,3 +120,33 @@ def test_what_ct_is_normalised_to(compare):
 def test_a_scale_that_the_file_contradicts_is_refused(compare, values, scale, cause):
     with pytest.raises(InputError, match=cause):
         compare(values, scale=scale)
+
+
+@pytest.mark.parametrize(
+    ("label", "scale"),
+    [
+        ("dCt = target - reference", "dct"),
+        ("△Ct", "dct"),
+        ("2⁻ΔΔCt", "linear"),
+        ("dCt = reference - target", "unclear"),
+        ("dCq (global mean - assay)", "unclear"),
+        ("inverted ΔCt", "unclear"),
+        ("ΔCt x -1", "unclear"),
+        ("1/ΔCt", "unclear"),
+    ],
+)
+def test_a_delta_ct_that_is_turned_over_is_not_taken_at_its_word(label, scale):
+    assert qpcr.stated([label]) == scale
+
+
+def test_abundant_mirnas_with_the_lowest_values_betray_a_delta_ct(tmp_path):
+    names = [
+        "miR-21-5p",
+        "miR-16-5p",
+        "let-7a-5p",
+        "miR-24-3p",
+        *(f"miR-{n}" for n in range(500, 512)),
+    ]
+    delta_ct = pd.DataFrame({"S1": np.arange(16) + 0.5}, names)
+    assert qpcr.is_suspected(delta_ct, [], tmp_path / "values.csv")
+    assert not qpcr.is_suspected(16 - delta_ct, [], tmp_path / "values.csv")

@@ -49,3 +49,26 @@ def test_a_title_about_the_fdr_makes_no_table_of_results(save):
 def test_cuts_that_cannot_be_applied_are_refused(save, text, cause):
     with pytest.raises(InputError, match=cause):
         selected(save(text), change="up")
+
+
+@pytest.mark.parametrize(
+    ("heading", "hit", "miss"),
+    [
+        ("-log10(padj)", "5", "0.02"),
+        ("neg_log10_p", "5", "0.02"),
+        ("Benjamini", "0.01", "0.9"),
+        ("p (raw),p (adjusted)", "0.001,0.01", "0.01,0.9"),
+        ("padj,-log10(padj)", "0.01,2", "0.9,0.05"),
+        ("FDR", "<0.05", "0.9"),
+        ("FDR", "1.2 × 10−5**", "0.9"),
+    ],
+)
+def test_p_values_are_read_as_papers_print_them(save, heading, hit, miss):
+    text = f"miRNA,log2FC,{heading}\nmiR-21,2,{hit}\nmiR-9,0.1,{miss}\n"
+    assert selected(save(text)).names == ["miR-21"]
+
+
+def test_rows_that_are_marked_as_unchanged_make_no_list(save):
+    with pytest.raises(InputError, match="only the rows that changed"):
+        selected(save("miRNA,log2FC,significant\nmiR-21,2,yes\nmiR-9,0.1,no\n"))
+    assert selected(save("miRNA,regulation\nmiR-21,up\nmiR-9,down\n")).names == ["miR-21", "miR-9"]

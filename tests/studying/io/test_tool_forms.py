@@ -268,3 +268,10 @@ def test_a_merged_probe_is_one_test_of_all_its_mirnas(compare, follow):
     assert "several miRNAs" in fates(found)["hsa-miR-29b-3p/29c-3p"]
     [followed] = follow(matrix, mirnas=["miR-29c"]).table["p_logrank"]
     assert followed == pytest.approx(cohorts.LOGRANK_OF_MIR21)
+
+
+@pytest.mark.parametrize(("best", "other"), [("-UMIs", "-READs"), (".readcount", ".tpm")])
+def test_a_sample_in_two_units_counts_once(save, best, other):
+    table = pd.concat([(COUNTS * 3).add_suffix(other), COUNTS.add_suffix(best)], axis=1)
+    values = expression_files.read(save(table.to_csv(index_label="miRNA"))).values
+    assert values.to_numpy().tolist() == COUNTS.to_numpy().tolist()
