@@ -62,7 +62,7 @@ def tables(scorer: Scorer, calibration: Calibration) -> Iterator[pd.DataFrame]:
 def _blocks(scorer: Scorer) -> Iterator[tuple[Indices, Indices, int]]:
     """Heads, tails, and how many places each tail keeps.
 
-    On a very large graph only the best studied tails meet all heads, and the others the contenders.
+    On a very large graph only the best studied tails rank all heads, and others the best studied.
     """
     links = scorer.network.links
     all_heads, all_tails = map(np.arange, links.shape)
