@@ -12,9 +12,9 @@ import pandas as pd
 from mirlink import studying
 from mirlink.core.graph import Identity
 from mirlink.core.results import Result
-from mirlink.core.schema import node_type, task_named
+from mirlink.core.schema import PREDICTED_TYPES, node_type, task_named
 from mirlink.core.settings import Settings
-from mirlink.graph import browsing, export, links, lookup
+from mirlink.graph import browsing, export, known_links, lookup, path_search
 from mirlink.ingest import loading, sources
 from mirlink.ingest.user_files import FileOptions
 from mirlink.runs import explanation, predictions, publishing, run_diff, run_list
@@ -101,14 +101,14 @@ class KnowledgeBase:
         `subtypes` adds the links of a disease's subtypes. Each row has the partner's `id`, `name`
         and `type`, the verb as `link`, `pmids`, `sources`, `arms`, and the papers for each sign.
         """
-        return _rows(links.known(self.workspace, node, relation, subtypes))
+        return _rows(known_links.known(self.workspace, node, relation, subtypes))
 
     def evidence(self, first: str, second: str, subtypes: bool = False) -> pd.DataFrame:
         """List each report on two nodes, and with `subtypes` those on a disease's subtypes too.
 
         Each row has `source`, `pmid`, `year`, `arm`, `kind`, `direction`, `effect` and `text`.
         """
-        return _rows(links.evidence(self.workspace, first, second, subtypes))
+        return _rows(known_links.evidence(self.workspace, first, second, subtypes))
 
     def predict(self, node: str, top: int = 20, specific: bool = False) -> pd.DataFrame:
         """Rank the `top` candidates of a disease, a miRNA, a drug or a circRNA.
@@ -116,7 +116,7 @@ class KnowledgeBase:
         `specific` ranks by the lift over popularity in place of the score. Each row has both nodes,
         `score`, `rank`, `popularity_rank`, `novelty`, `reported_in` and a `pubmed` search.
         """
-        found = lookup.find(self.workspace, node, browsing.PREDICTED_TYPES)
+        found = lookup.find(self.workspace, node, PREDICTED_TYPES)
         return _rows(
             predictions.predict(self.workspace, found.type, found.reference, top, specific)
         )
@@ -171,7 +171,9 @@ class KnowledgeBase:
 
         `every` counts all metapaths of two or three hops, in place of CoupleMDA's.
         """
-        return browsing.count_metapaths(self.workspace, browsing.PathQuery(start, end, every=every))
+        return path_search.count_metapaths(
+            self.workspace, path_search.PathQuery(start, end, every=every)
+        )
 
     def paths(
         self,
@@ -186,8 +188,8 @@ class KnowledgeBase:
         `metapath`, such as "mirna-mrna-disease", and the node `through` narrow them. Each row has
         the `path` as a sentence, its `nodes`, `names` and `pmids`, and each hop's verb and papers.
         """
-        query = browsing.PathQuery(start, end, [metapath] if metapath else [], through)
-        return _rows(browsing.list_paths(self.workspace, query, limit))
+        query = path_search.PathQuery(start, end, [metapath] if metapath else [], through)
+        return _rows(path_search.list_paths(self.workspace, query, limit))
 
     def query(self, cypher: str, /, **parameters: Any) -> pd.DataFrame:
         """Run a Cypher query that only reads, with its `$name` parameters as keywords."""

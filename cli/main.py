@@ -6,12 +6,12 @@ import sys
 
 import click
 
-from mirlink.cli import bench, data, db, graph, models, runs, schedule, study, web
+from mirlink.cli import bench, db, loads, modelling, questions, runs, schedule, study, web
 from mirlink.cli.common import as_option
 from mirlink.core.errors import MirlinkError
 from mirlink.core.messages import worded
 
-_MODULES = (web, db, data, graph, models, bench, runs, schedule, study)
+_MODULES = (web, db, loads, questions, modelling, bench, runs, schedule, study)
 """Each lists its commands in `COMMANDS`."""
 
 

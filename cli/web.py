@@ -5,7 +5,7 @@ import shlex
 import click
 
 from mirlink.cli.common import notify, show, workspace
-from mirlink.cli.models import HEADLINE
+from mirlink.cli.modelling import HEADLINE
 from mirlink.core.errors import DownloadError
 from mirlink.core.settings import Settings
 
@@ -19,9 +19,9 @@ port_option = click.option("--port", type=click.IntRange(0, 65535), default=8050
 @click.option("--schedule", is_flag=True, help="Also be the worker that runs the schedules' jobs.")
 def serve(host: str, port: int, schedule: bool) -> None:
     """Serve the dashboard."""
-    from mirlink.dashboard import server
+    from mirlink.dashboard import serving
 
-    server.serve(workspace(), host, port, schedule)
+    serving.serve(workspace(), host, port, schedule)
 
 
 @click.command()
@@ -55,9 +55,9 @@ def demo(no_serve: bool, port: int) -> None:
         )
         notify(f"\nNeo4j keeps running; `{home}mirlink db stop` stops it.")
         if not no_serve:
-            from mirlink.dashboard import server
+            from mirlink.dashboard import serving
 
-            server.serve(result.workspace, "127.0.0.1", port)
+            serving.serve(result.workspace, "127.0.0.1", port)
 
 
 COMMANDS = [demo, serve]

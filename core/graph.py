@@ -38,9 +38,9 @@ class Graph:
     """Nodes and distinct edges, sorted by id so that equal graphs train alike."""
 
     nodes: Mapping[str, pd.DataFrame]
-    """By node type: indexed by id, with `name` and whichever of the `ATTRIBUTES` are known."""
+    """A table for each node type, indexed by id, with `name` and any known `ATTRIBUTES`."""
     edges: Mapping[Relation, pd.DataFrame]
-    """By relation: the ids `head` and `tail`, and `pmids`, a sorted list of numbers."""
+    """A table for each relation: the ids `head` and `tail`, and a sorted list of `pmids`."""
 
     def __post_init__(self) -> None:
         nodes = {kind: self.nodes[kind].sort_index() for kind in sorted(self.nodes)}

@@ -5,7 +5,7 @@ import json
 from typing import Any, NamedTuple, Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from mirlink.core import formats
 from mirlink.core.schema import TASKS, Relation
@@ -100,12 +100,12 @@ class RunRecord(Struct, frozen=True, kw_only=True):
     recovery: list[Recovery]
     calibration: dict[str, float]
     metapath_weights: dict[str, float]
-    """From a linear fit to the run's scores, made after training. They order `explain`'s paths."""
+    """Each metapath's weight in a linear fit to the run's scores, made after training."""
     metapath_r_squared: float | None = None
     """How well that fit follows the scores. Runs of format 1 did not record it."""
     head_top: int
     """How many candidates of each miRNA are published as edges."""
-    contenders: int | None
+    ranked_heads: int | None = field(name="contenders")
     """On a very large graph, the number of best studied miRNAs that most diseases rank."""
     epochs: int
     history: list[Epoch] = []

@@ -114,6 +114,7 @@ IS_A = Relation("is-a", "disease", "disease", "is a kind of", "includes",
 RELATIONS = {r.name: r for r in (*BIOLOGICAL, MIRNA_DISEASE, CIRCRNA_DRUG, IS_A)}
 TASKS = {r.name: r for r in (MIRNA_DISEASE, CIRCRNA_DRUG)}
 """The relations that models predict."""
+PREDICTED_TYPES = tuple(kind for task in TASKS.values() for kind in (task.head, task.tail))
 TOP_FOR_TAIL, TOP_FOR_HEAD = 100, 20
 """How many of a disease's or drug's candidates are PREDICTED, and of a miRNA's or circRNA's."""
 

@@ -141,7 +141,7 @@ class _Pattern:
         self._metapath = metapath
         self._anchors = {0: ends.start} | ({last: ends.end} if ends.end else {})
         self._arm_links: dict[tuple[int, int], dict[str, evidence.Summary]] = {}
-        """By the hop at an end that names an arm, and the partner's place: that arm's links."""
+        """The links of each end that names an arm, by its hop and its partner's place."""
         self.parameters: dict[str, Any] = {}
         # MATCH keeps edges distinct, but not nodes.
         bound, conditions = [], [f"n{i} <> n{j}" for i, j in metapath.clashes()]

@@ -89,7 +89,7 @@ def swap(
 
 
 def _by_tail(pairs: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each tail a list for each column, and as `head` each head's place in those lists."""
+    """Group pairs by tail, into a list for each column. `head` gives each head's place in them."""
     columns = {name: _values(pairs[name]) for name in pairs.columns.drop("tail")}
     return [
         {name: values[places].tolist() for name, values in columns.items()}

@@ -56,7 +56,7 @@ def heading(column: str) -> str:
 
 
 def to_pairs(kind: str, rows: pd.DataFrame) -> Links:
-    """For rows that link a `node` of this type to the partner `id`."""
+    """Link each row, which joins a `node` of this type to a partner `id`, to the pair's page."""
     partner, pairs = task_of(kind).other(kind), rows[["node", "id"]].to_numpy()
     return {"name": [pair_address(kind, key, partner, other) for key, other in pairs]}
 

@@ -45,7 +45,7 @@ class Page:
 
     @contextmanager
     def faults(self) -> Iterator[list[Content]]:
-        """For what depends on a form: a mistake becomes a message, and the form stays."""
+        """Turn a mistake in a form's values into a message, so that the form stays on the page."""
         messages: list[Content] = []
         try:
             yield messages

@@ -3,14 +3,14 @@
 from mirlink.core.node import Node
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, notes, tabs
-from mirlink.graph import links
+from mirlink.graph import known_links
 
 _SHOWN = ("year", "pmid", "source", "kind", "arm", "direction", "effect", "text")
 
 
 def reports_card(page: Page, first: Node, second: Node) -> Content:
     subtypes = bool(page.view["subtypes"])
-    found = links.evidence(page.workspace, first.reference, second.reference, subtypes)
+    found = known_links.evidence(page.workspace, first.reference, second.reference, subtypes)
     rows = found.table
     shown = [*rows.filter(["disease_name"] * subtypes), *rows[[*_SHOWN]].dropna(axis=1, how="all")]
     choices = {

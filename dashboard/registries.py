@@ -9,7 +9,7 @@ from mirlink.core.node import Node
 
 
 def entries(node: Node, properties: Mapping[str, Any]) -> dict[str, str]:
-    """By the registry's name. A node that is in no vocabulary has only a PubMed search."""
+    """A node's address in each registry. One that is in no vocabulary has only a PubMed search."""
     key, resolved = quote(node.id), properties["status"] == "resolved"
     gene = {"NCBI Gene": f"https://www.ncbi.nlm.nih.gov/gene/?term={key}[sym]+AND+human[orgn]"}
     registries = {

@@ -8,7 +8,7 @@ import pandas as pd
 from mirlink.core.node import Node
 from mirlink.core.schema import MIRNA_DISEASE, Relation
 from mirlink.cypher import store
-from mirlink.graph import browsing, lookup
+from mirlink.graph import known_links, lookup
 from mirlink.runs import predictions
 from mirlink.studying.result import Draft
 from mirlink.workspace import Workspace
@@ -112,5 +112,5 @@ def _by_gene(workspace: Workspace, ranking: pd.DataFrame) -> pd.DataFrame:
 
 
 def _known(workspace: Workspace, disease: Node, subtypes: bool = False) -> set[str]:
-    links = browsing.known_links(workspace, "disease", [disease.id], [MIRNA_DISEASE], subtypes)
+    links = known_links.of_ids(workspace, "disease", [disease.id], [MIRNA_DISEASE], subtypes)
     return set(genes(workspace, links["id"]))

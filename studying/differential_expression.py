@@ -26,7 +26,7 @@ from mirlink.studying.io import (
     tcga_tables,
 )
 from mirlink.studying.io.design import Labels
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io.expression_matrices import Matrix
 from mirlink.studying.io.result_tables import Results, require_cuts
 from mirlink.studying.result import Draft, Study
 from mirlink.studying.stats import agreement, two_groups

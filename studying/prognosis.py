@@ -24,7 +24,7 @@ from mirlink.studying.io import (
     sample_sheets,
     tcga_tables,
 )
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io.expression_matrices import Matrix
 from mirlink.studying.io.measurements import Measurements
 from mirlink.studying.io.sample_sheets import Clinical
 from mirlink.studying.result import Draft, Study

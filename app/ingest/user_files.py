@@ -115,7 +115,7 @@ def _recogniser(workspace: Workspace, identity: Identity) -> Recogniser:
 
 
 def _new_names(workspace: Workspace, contribution: Contribution) -> list[str]:
-    """For each type, a note on the names that no vocabulary has, with what they may mean."""
+    """Write a note for each type on the names that no vocabulary has, and what they may mean."""
     notes = []
     for kind, held in contribution.nodes.items():
         new = [node for node, properties in held.items() if properties["status"] == "unresolved"]

@@ -25,7 +25,7 @@ from mirlink.workspace import Workspace
 _FILES = {schedules.FILE: "the schedules", "names.csv": "names.csv"}
 """The files that a restore replaces, beside the graph. To the `_FOLDERS` it only adds."""
 _GRAPH_FORMATS = {1: 1, 2: 2}
-"""By a backup's format, that of the graph in it."""
+"""The format of the graph in a backup, by the backup's own format."""
 _FOLDERS = ("runs", "jobs", "uploads", "studies")
 
 

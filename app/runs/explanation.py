@@ -12,11 +12,11 @@ from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.node import Node
 from mirlink.core.results import Result
 from mirlink.core.run_record import RunRecord
-from mirlink.core.schema import MIRNA_DISEASE, Relation, task_of
+from mirlink.core.schema import MIRNA_DISEASE, PREDICTED_TYPES, Relation, task_of
 from mirlink.cypher import predicted, store, subgraphs
 from mirlink.cypher.database import Transaction
 from mirlink.cypher.paths import Instance
-from mirlink.graph import browsing, lookup
+from mirlink.graph import lookup, path_search
 from mirlink.runs import caveats, pair_paths, path_weights, predictions, saved_runs
 from mirlink.runs.pair_paths import PairPaths
 from mirlink.workspace import Workspace
@@ -38,7 +38,7 @@ class Standing:
 
 @dataclass(frozen=True)
 class Explanation(Result):
-    """The table has a row for each path shown, in the columns of `browsing.path_table`.
+    """The table has a row for each path shown, in the columns of `path_search.path_table`.
 
     It adds `kind`, the path's `dwpc`, its share of its `metapath_weight` as `weight`, the
     metapath's `p`, the `target` gene if the path leads through one, and the miRNA's `arms`.
@@ -70,7 +70,7 @@ def explain(
     Paths through unrelated diseases or drugs come only with `every`, or when `metapath` or
     `through` narrows the paths. With no published run there are paths, but no weights or p-values.
     """
-    browsing.require_limit(limit)
+    path_search.require_limit(limit)
     task, head, tail = _pair(workspace, first, second)
     passed = tuple(lookup.find_all(workspace, through)) if through else ()
     asked = pair_paths.Request(task, head, tail, limit, metapath, passed, every)
@@ -121,7 +121,7 @@ def by_hop(paths: pd.DataFrame) -> pd.DataFrame:
 
 
 def _pair(workspace: Workspace, first: str, second: str) -> tuple[Relation, Node, Node]:
-    one = lookup.find(workspace, first, browsing.PREDICTED_TYPES)
+    one = lookup.find(workspace, first, PREDICTED_TYPES)
     task = task_of(one.type)
     if one.type == task.head:
         return task, one, lookup.find(workspace, second, [task.tail])
@@ -147,7 +147,7 @@ def _path_table(
     found: list[Instance], metapaths: pd.DataFrame, task: Relation, limit: int
 ) -> pd.DataFrame:
     """The rows to show, in order, each indexed by its place in `found`."""
-    table = browsing.path_table(found).assign(dwpc=[instance.dwpc for instance in found])
+    table = path_search.path_table(found).assign(dwpc=[instance.dwpc for instance in found])
     whole = metapaths.set_index("metapath").reindex(table["metapath"]).set_axis(table.index)
     targets = sorted(filter(pair_paths.is_target, found), key=pair_paths.by_evidence)
     places = {instance.nodes: place for place, instance in enumerate(targets)}

@@ -51,7 +51,7 @@ class Relatives:
 
     @classmethod
     def of(cls, graph: Graph, task: Relation) -> Self:
-        """From a graph whose nodes are annotated with their terms, families and ancestors."""
+        """Find the relatives in a graph whose nodes have their terms, families and ancestors."""
         nobody = pd.DataFrame(columns=["name", "term"], index=pd.Index([], dtype="str"))
         heads, tails = (graph.nodes.get(kind, nobody) for kind in (task.head, task.tail))
         head_terms, tail_terms = ([[term] for term in nodes["term"]] for nodes in (heads, tails))
@@ -99,14 +99,14 @@ class Relatives:
 
 
 def relatives(workspace: Workspace, transaction: Transaction, task: Relation) -> Relatives:
-    """Read them as this transaction sees them. `settled_relatives` is quicker for a reader."""
+    """Read the relatives as this transaction sees them. A reader uses `settled_relatives`."""
     names = {kind: predicted.names(transaction, kind) for kind in (task.head, task.tail)}
     tree = {IS_A: subgraphs.edges(transaction, IS_A)} if IS_A.head in names else {}
     return Relatives.of(export.annotated(workspace, transaction, Graph(names, tree)), task)
 
 
 def settled_relatives(workspace: Workspace, transaction: Transaction, task: Relation) -> Relatives:
-    """For a transaction that only reads. They are kept until the graph changes."""
+    """The relatives, for a transaction that only reads. They are kept until the graph changes."""
     kept = _kept(workspace.database, transaction.state)
     if task not in kept:
         kept[task] = relatives(workspace, transaction, task)

@@ -12,7 +12,7 @@ from mirlink.core.schema import IS_A, MIRNA_DISEASE, Relation
 from mirlink.cypher import nodes, paths
 from mirlink.cypher.database import Statement, Transaction
 from mirlink.cypher.paths import Ends, Instance, Survey, Total
-from mirlink.graph.browsing import MAX_PATHS
+from mirlink.graph.path_search import MAX_PATHS
 
 _TO_OWN_GENE = Metapath.parse("mirna-mrna-disease")
 _TO_PARENTS_GENE = Metapath.parse("mirna-mrna-disease-disease")

@@ -25,10 +25,10 @@ def advice(transaction: Transaction, run: RunRecord, node: Node, specific: bool)
             f"Cold start: no {partner} is known for {node.name}. This ranking rests on what else "
             "is known of it, and mostly on how well studied each candidate is."
         )
-    if run.contenders:
+    if run.ranked_heads:
         lines.append(
             f"On a graph this large, most {spelled(task.tail)}s are ranked only among the "
-            f"{run.contenders:,} best studied {spelled(task.head)}s."
+            f"{run.ranked_heads:,} best studied {spelled(task.head)}s."
         )
     for ours, baseline in run.recovered() if node.type == task.tail else ():
         if ours.covers(known):

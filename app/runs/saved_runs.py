@@ -79,7 +79,7 @@ def live(transaction: Transaction, task: Relation) -> predicted.LiveRun:
 
 
 def in_use(workspace: Workspace) -> dict[str, str]:
-    """By name, the runs that are `published`, and the `previous` ones that a rollback restores."""
+    """The status of each run that is `published`, or `previous` (what a rollback restores)."""
     runs = published(workspace).values()
     previous = {name: "previous" for run in runs for name in run.earlier[:1]}
     return previous | {run.record.run: "published" for run in runs}

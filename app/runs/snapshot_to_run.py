@@ -177,7 +177,7 @@ def learn(
             metapath_weights=paths.weights,
             metapath_r_squared=paths.r_squared,
             head_top=head_top,
-            contenders=ranked if ranked < heads else None,
+            ranked_heads=ranked if ranked < heads else None,
             epochs=trial.fit.best_epoch,
             history=msgspec.convert(trial.fit.history, list[Epoch], from_attributes=True),
             finished_at=datetime.now(UTC).isoformat(timespec="milliseconds"),

@@ -5,14 +5,14 @@ from collections.abc import Callable
 from mirlink.dashboard import job_panel
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.pages import (
-    console,
+    cypher_console,
     data,
     home,
     listing,
     models,
-    node,
+    node_profile,
     pair,
-    reports,
+    pair_evidence,
     studies,
 )
 from mirlink.dashboard.parts import Content
@@ -22,14 +22,14 @@ from mirlink.workspace import Workspace
 
 PAGES: dict[str, Callable[[Page], Content]] = {
     "/": home.show,
-    "/node": node.show,
+    "/node": node_profile.show,
     "/pair": pair.show,
-    "/evidence": reports.show,
+    "/evidence": pair_evidence.show,
     "/list": listing.show,
     "/models": models.show,
     "/models/changes": models.show_changes,
     "/data": data.show,
-    "/cypher": console.show,
+    "/cypher": cypher_console.show,
     **dict.fromkeys(["/studies", *KINDS], studies.show),
 }
 MENU = {

@@ -8,7 +8,7 @@ from mirlink.core.run_record import METRICS
 from mirlink.core.schema import spelled
 from mirlink.cypher import store
 from mirlink.cypher.predicted import LiveRun
-from mirlink.dashboard import figures
+from mirlink.dashboard import run_figures
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import (
     Content,
@@ -32,7 +32,7 @@ def show(page: Page) -> Content:
     overview = browsing.overview(page.workspace)
     counts = dict(overview.counts.to_numpy())
 
-    schema = partial(figures.schema, counts)
+    schema = partial(run_figures.schema, counts)
     runs = [_run(page, live) for live in saved_runs.published(page.workspace).values()]
     return [
         html.H1("Which miRNAs should go to the bench next?"),

@@ -4,13 +4,13 @@ import pandas as pd
 from dash import html
 
 from mirlink.core.node import Node
-from mirlink.core.schema import LABELS, TOP_FOR_HEAD, node_type, spelled, task_of
+from mirlink.core.schema import LABELS, PREDICTED_TYPES, TOP_FOR_HEAD, node_type, spelled, task_of
 from mirlink.dashboard import forms, rankings
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import Content, card, link, message, note, notes, tiles
 from mirlink.dashboard.view import View, address, node_address
-from mirlink.graph import browsing, lookup
+from mirlink.graph import known_links, lookup
 from mirlink.ingest import uploads
 from mirlink.loaders.tables import name_lists
 from mirlink.runs import predictions
@@ -75,8 +75,8 @@ def _results(page: Page, kind: str, matched: pd.DataFrame) -> Content:
 def _links(page: Page, kind: str, nodes: list[Node]) -> list[Content]:
     keys = [node.id for node in nodes]
     evidence = {name: heading(name) for name in ("papers", "pmids", "sources")}
-    if kind not in browsing.PREDICTED_TYPES:
-        known = browsing.known_links(page.workspace, kind, keys)
+    if kind not in PREDICTED_TYPES:
+        known = known_links.of_ids(page.workspace, kind, keys)
         shown = {
             "node_name": heading(kind),
             "link": "Link",
@@ -90,7 +90,7 @@ def _links(page: Page, kind: str, nodes: list[Node]) -> list[Content]:
 
     task, top = task_of(kind), page.view.number("top", _TOPS[0], _TOPS[-1])
     ends = {"node_name": heading(kind), "name": heading(task.other(kind))}
-    known = browsing.known_links(page.workspace, kind, keys, [task])
+    known = known_links.of_ids(page.workspace, kind, keys, [task])
     predicted = message("No published run has scored these. Train one on the Data page.")
     if (ranking := predictions.published(page.workspace, nodes, top)) and len(ranking.table):
         rows = rankings.from_side(kind, ranking.table)

@@ -11,7 +11,7 @@ from mirlink.core.results import Result
 from mirlink.core.run_record import METRICS, RunRecord
 from mirlink.core.schema import TOP_FOR_TAIL
 from mirlink.cypher.database import State
-from mirlink.dashboard import figures, forms
+from mirlink.dashboard import forms, run_figures
 from mirlink.dashboard.grid import Links
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.parts import (
@@ -56,7 +56,7 @@ def show(page: Page) -> Content:
     if histories:
         training = page.figure(
             "training",
-            partial(figures.training, histories),
+            partial(run_figures.training, histories),
             "Training loss and validation score by epoch.",
         )
     return [
@@ -204,7 +204,7 @@ def _curves(run: Run) -> pd.DataFrame:
 def _embedding(page: Page, run: Run) -> Content:
     if not run.has("insight"):
         return card("Embedding map", note("This model has no vectors for pairs."))
-    draw = partial(figures.embedding, run.table("insight"))
+    draw = partial(run_figures.embedding, run.table("insight"))
     return card(
         "Embedding map", page.figure("embedding", draw, f"Test pairs of {run.name}, by t-SNE.")
     )
@@ -217,5 +217,5 @@ def _attention(page: Page, run: Run) -> Content:
     described = f"How much each metapath counts in the test pairs of {run.name}."
     return card(
         "Metapath attention",
-        page.figure("attention", partial(figures.attention, sample), described),
+        page.figure("attention", partial(run_figures.attention, sample), described),
     )

@@ -10,7 +10,7 @@ from mirlink.core import pubmed
 from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.node import Node
 from mirlink.core.schema import task_of
-from mirlink.dashboard import forms, network
+from mirlink.dashboard import forms, path_diagram
 from mirlink.dashboard.page import Page, download_links
 from mirlink.dashboard.pair_reports import reports_card
 from mirlink.dashboard.parts import (
@@ -26,7 +26,7 @@ from mirlink.dashboard.parts import (
     tiles,
 )
 from mirlink.dashboard.view import node_address
-from mirlink.graph.browsing import MAX_PATHS
+from mirlink.graph.path_search import MAX_PATHS
 from mirlink.runs import explanation
 from mirlink.runs.explanation import Explanation
 
@@ -101,18 +101,20 @@ def _paths(page: Page, found: Explanation, every_path: Callable[[], pd.DataFrame
     if not found.instances:
         narrowed = page.view["metapath"] or page.view["through"]
         return message("No path fits these filters.") if narrowed else notes(found.on_paths)
-    diagram = network.arrange(found.instances)
+    diagram = path_diagram.arrange(found.instances)
     left_out = found.matching - len(found.instances)
 
     def address_of(node: Node, is_end: bool) -> str:
         return node_address(node.type, node.id) if is_end else page.view.but(through=node.reference)
 
     drawing = [
-        network.interactive(diagram, address_of),
+        path_diagram.interactive(diagram, address_of),
         html.Div(
             [
                 html.Span("Click a node to keep only the paths through it."),
-                *download_links(page.figure_files("network", partial(network.figure, diagram))),
+                *download_links(
+                    page.figure_files("network", partial(path_diagram.figure, diagram))
+                ),
             ],
             className="footer",
         ),

@@ -29,7 +29,7 @@ SOURCES = {
     "mircancer": Source("miRCancer", releases.MIRCANCER),
     "mir2disease": Source("miR2Disease", releases.MIR2DISEASE),
 }
-"""By the name that each has as a source of the graph."""
+"""The outside databases, by the name that each has as a source of the graph."""
 
 
 def claims(source: Source, data: DataFiles) -> Claims:

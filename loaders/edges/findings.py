@@ -61,7 +61,7 @@ _ASSAYS: dict[Kind, str] = {
     "western blot": "western|immunoblot",
     "qPCR": "pcr",
 }
-"""From the most direct evidence of a target to the least."""
+"""The kinds of assay, from the most direct evidence of a target to the least."""
 
 
 @lru_cache(maxsize=1024)

@@ -47,7 +47,7 @@ class Recogniser:
 
     resolver: Resolver | None
     held: Callable[[str], Collection[str]]
-    """From a node type to the folded ids of the graph's nodes."""
+    """A function that gives the folded ids of the graph's nodes of a type."""
 
     def __call__(self, kind: str, cell: str) -> str | None:
         """What the cell stands for, if it is recognisably a name of this type."""
@@ -159,7 +159,7 @@ def _id_columns(body: Body, kind: str) -> dict[int, str]:
 def _scores(
     body: Body, kind: str, headed: list[int], ids: Collection[int], recognise: Recogniser
 ) -> list[float]:
-    """For each column. Recognised names count most, then the heading, then having words at all."""
+    """Score each column: recognised names count most, then the heading, then having any words."""
 
     def score(column: int) -> float:
         names = body.values(column)

@@ -29,7 +29,7 @@ class Filter(NamedTuple):
     role: str
     column: int
     reason: Callable[[str], str]
-    """From a cell to why its row is skipped, or to an empty string."""
+    """A function that says why a cell's row is skipped, or gives an empty string."""
 
 
 def by_species(body: Body, columns: list[int], of_microbes: bool) -> list[Filter]:

@@ -22,7 +22,7 @@ from mirlink.core.messages import Parameter
 from mirlink.core.names.text import listing
 
 MAX_BYTES = 256 * 2**20
-"""Of a file, and of what a gzip, zip, workbook or Parquet file unpacks to."""
+"""The limit on a file's size, and on what a gzip, zip, workbook or Parquet file unpacks to."""
 MAX_ROWS = 2_000_000
 MAX_CELLS = 20_000_000
 MAX_NAME_LENGTH = 500

@@ -12,7 +12,7 @@ _COLUMNS = ("type", "name", "id")
 
 
 def read(path: Path) -> dict[tuple[str, str], str]:
-    """From a type and a name to the id, or other name, that it is to mean."""
+    """Read the id, or other name, that each type and name is to mean."""
     table = reader.read(path)
     header = header_with(table, _COLUMNS)
     rows = [row for row in Body.below(table, header).rows if not is_comment(row)]

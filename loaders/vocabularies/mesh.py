@@ -17,7 +17,7 @@ _COGNITIVE_DYSFUNCTION = ("D060825", "Cognitive Dysfunction")
 @dataclass(frozen=True)
 class Mesh:
     names: dict[str, str]
-    """By descriptor."""
+    """MeSH's diseases, indexed by descriptor."""
     definitions: dict[str, str]
     parents: dict[str, set[str]]
     entry_terms: dict[str, list[str]]

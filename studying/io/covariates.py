@@ -43,7 +43,7 @@ def find(rows: pd.DataFrame, name: str, path: Path) -> str:
 
 
 def usual_heading(rows: pd.DataFrame, covariate: str) -> str | None:
-    """Of the columns that can hold one of the `CLINICAL` covariates, the one that is fullest."""
+    """The fullest of the columns that can hold one of the `CLINICAL` covariates."""
     titles = [t for pattern in CLINICAL[covariate] for t in frames.headed(rows.columns, [pattern])]
     filled = {title: text(rows[title]).count() for title in titles}
     return max(filled, key=filled.__getitem__, default=None)

@@ -30,7 +30,7 @@ class Labels:
     """What is known of each sample that has a group."""
 
     samples: pd.DataFrame
-    """By sample: `group`, and `patient` where it is known."""
+    """Each sample's `group`, and its `patient` where that is known."""
     covariates: pd.DataFrame
     batch: "pd.Series[str] | None" = None
 
@@ -94,7 +94,7 @@ def from_sheet(names: "pd.Index[str]", sheet: Sheet, draft: Draft) -> Labels:
 
 
 def first_of_each(keys: pd.DataFrame, draft: Draft) -> "pd.Index[str]":
-    """Of samples with the same keys, the first by name, which in TCGA is the first vial."""
+    """Keep one of the samples with the same keys: the first by name, in TCGA the first vial."""
     keys = keys.sort_index()
     repeats = keys.duplicated() & keys.notna().all(axis=1)
     draft.report("sample", keys.index[repeats], "left out (a patient's second sample)")

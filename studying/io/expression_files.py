@@ -7,8 +7,14 @@ from mirlink.core.errors import InputError
 from mirlink.loaders.tables import body, frames, headings, numbers, reader
 from mirlink.loaders.tables.name_lists import is_mirna
 from mirlink.loaders.tables.reader import Row, Table
-from mirlink.studying.io import geo_series, matrices, result_tables, sample_folders, tool_forms
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io import (
+    expression_matrices,
+    geo_series,
+    result_tables,
+    sample_folders,
+    tool_forms,
+)
+from mirlink.studying.io.expression_matrices import Matrix
 from mirlink.studying.io.result_tables import Results
 
 
@@ -39,11 +45,11 @@ def _matrix(table: Table) -> Matrix | None:
     rows = sum(map(_is_measured, table.rows))
     header = body.header_above(table, lambda row: any(map(numbers.is_number, row.cells)), is_mirna)
     if header and sum(map(is_mirna, header.cells)) > rows:
-        matrix = matrices.across(frames.below(table, header), table.path)
+        matrix = expression_matrices.across(frames.below(table, header), table.path)
     elif rows:
         frame = frames.below(table, header := _header(table))
         read = (form(frame, table.path) for form in tool_forms.FORMS)
-        matrix = next(filter(None, read), None) or matrices.down(frame, table.path)
+        matrix = next(filter(None, read), None) or expression_matrices.down(frame, table.path)
     else:
         return None
     titles = [" ".join(row.cells) for row in table.rows if header and row.line < header.line]

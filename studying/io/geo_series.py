@@ -9,8 +9,8 @@ from mirlink.core.names.text import listing
 from mirlink.loaders.tables import body, frames
 from mirlink.loaders.tables.name_lists import is_mirna
 from mirlink.loaders.tables.reader import Row, Table
-from mirlink.studying.io import matrices
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io import expression_matrices
+from mirlink.studying.io.expression_matrices import Matrix
 
 
 def read(table: Table) -> Matrix | None:
@@ -31,7 +31,7 @@ def read(table: Table) -> Matrix | None:
             f"({listing(r.cell(0) for r in rows[1:4])}). "
             "Put the miRNA names from the platform's table in their place."
         )
-    matrix = matrices.down(frames.below(table, rows[0]), table.path)
+    matrix = expression_matrices.down(frames.below(table, rows[0]), table.path)
     accessions = said["!Sample_geo_accession"]
     titles = zip(accessions, said.get("!Sample_title", []), strict=False)
     kind = said.get("!Series_type", [""])[0]

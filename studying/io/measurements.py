@@ -14,7 +14,7 @@ from mirlink.core.names import mirna
 from mirlink.core.names.resolver import Resolution, Resolver, Status
 from mirlink.core.names.text import fold, listing, tidy
 from mirlink.studying.io import qpcr, scales
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io.expression_matrices import Matrix
 from mirlink.studying.result import Draft
 from mirlink.studying.stats.two_groups import per_million
 
@@ -29,9 +29,9 @@ _SAME_READS = 0.05
 @dataclass(frozen=True)
 class Measurements:
     values: pd.DataFrame
-    """By `name`, with a column for each sample."""
+    """The levels, with a row for each `name` and a column for each sample."""
     rows: pd.DataFrame
-    """By `name` too: the other columns of `identify`."""
+    """What each `name` is: its `mirna`, `arm` and `members`."""
     scale: str
     """`counts`, `linear` or `log2`."""
 
@@ -47,7 +47,7 @@ class Measurements:
         return pd.DataFrame(np.log2(self.values + offset))
 
     def pooled(self, into: "pd.Series[str]") -> "Measurements":
-        """With a column for each value of `into`: its samples' summed counts, or mean level."""
+        """Pool the samples by their value of `into`, summing counts and averaging other levels."""
         if self.scale == "counts":
             counts = self.values[into.index].T.groupby(into, sort=False).sum(skipna=False).T
             return Measurements(counts, self.rows, "counts")

@@ -67,7 +67,7 @@ def _is_upside_down(values: pd.DataFrame) -> bool:
     """Whether the miRNAs that are always abundant have the lowest values, as they do in ΔCt."""
     ranks = values.median(axis="columns").dropna().rank(pct=True)
     abundant = ranks[[bool(_ABUNDANT.fullmatch(squeezed(name))) for name in ranks.index]]
-    return len(abundant) >= 4 and abundant.quantile(0.75) < 1 / 3
+    return bool(len(abundant) >= 4 and abundant.quantile(0.75) < 1 / 3)
 
 
 def is_reference(name: str) -> bool:

@@ -15,7 +15,7 @@ from mirlink.core.errors import InputError
 from mirlink.core.names.text import listing
 from mirlink.loaders.tables import body, frames, reader
 from mirlink.loaders.tables.reader import Table
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io.expression_matrices import Matrix
 
 log = logging.getLogger(__name__)
 

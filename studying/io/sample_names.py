@@ -83,7 +83,7 @@ def _stems(samples: Sequence[str]) -> list[set[str]]:
 
 
 def _parts(name: str) -> list[str]:
-    """Of a file's name, each run of words with a letter and a digit: one may be its sample's."""
+    """The parts of a file's name that may name its sample: words with a letter and a digit."""
     words = _loose(name).split("-") if _FILE.search(name) else []
     runs = ("-".join(words[start:end]) for start, end in combinations(range(len(words) + 1), 2))
     return [run for run in runs if re.search(r"\d", run) and re.search("[a-z]", run)]

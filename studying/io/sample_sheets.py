@@ -50,7 +50,7 @@ class Sheet:
     """What a table says of the samples that it matches."""
 
     values: pd.DataFrame
-    """By the matrix's name for the sample. A sample has as many rows as differ in the table."""
+    """The table's distinct rows for each sample, under the matrix's name for it."""
     columns: list[str]
     """The headings that were read."""
     strangers: list[str]

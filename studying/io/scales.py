@@ -8,7 +8,7 @@ import pandas as pd
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Message, Parameter
 from mirlink.studying.io import qpcr
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io.expression_matrices import Matrix
 from mirlink.studying.result import Draft
 
 SCALES = {

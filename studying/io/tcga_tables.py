@@ -9,7 +9,7 @@ from mirlink.core.names.text import fold
 from mirlink.loaders.downloads import DataFiles
 from mirlink.studying.io import covariates, design, tcga
 from mirlink.studying.io.design import Labels
-from mirlink.studying.io.matrices import Matrix
+from mirlink.studying.io.expression_matrices import Matrix
 from mirlink.studying.io.sample_sheets import Clinical
 from mirlink.studying.result import Draft
 

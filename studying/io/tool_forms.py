@@ -12,7 +12,7 @@ from mirlink.loaders.tables import frames, headings
 from mirlink.loaders.tables.name_lists import mirna_column
 from mirlink.loaders.tables.reader import Table
 from mirlink.studying.io import qpcr
-from mirlink.studying.io.matrices import Matrix, down, parsed
+from mirlink.studying.io.expression_matrices import Matrix, down, parsed
 
 _SAMPLE = [
     "barcode|(sample|aliquot)(id|name|barcode)?",

@@ -3,7 +3,7 @@
 import pytest
 
 from mirlink.core.errors import UnknownNameError
-from mirlink.graph import browsing, lookup
+from mirlink.graph import lookup, path_search
 
 from support.workspaces import execute
 
@@ -20,11 +20,11 @@ def test_names_and_paths(human):
         human, "MATCH (:Disease {id: 'D006528'})-[:IS_A]->(p) RETURN p.name ORDER BY p.name"
     )
     assert parents == [["Adenocarcinoma"], ["Liver Neoplasms"]]
-    through = browsing.list_paths(
-        human, browsing.PathQuery("miR-21", "breast cancer", through="PTEN"), 5
+    through = path_search.list_paths(
+        human, path_search.PathQuery("miR-21", "breast cancer", through="PTEN"), 5
     )
     assert through.shown
-    assert all("PTEN" in names for names in browsing.path_table(through.shown)["names"])
+    assert all("PTEN" in names for names in path_search.path_table(through.shown)["names"])
 
 
 def test_a_reported_pair_has_no_edge(human):

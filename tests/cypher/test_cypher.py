@@ -9,8 +9,8 @@ from mirlink.core.errors import InputError, UnknownNameError
 from mirlink.core.metapaths import Metapath
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.cypher import console
-from mirlink.graph import browsing, export
-from mirlink.graph.browsing import PathQuery
+from mirlink.graph import browsing, export, path_search
+from mirlink.graph.path_search import PathQuery
 from mirlink.loaders.datasets import example
 
 from support.graphs import BruteForce
@@ -25,7 +25,7 @@ MIRNA, DISEASE = GRAPH.edges[MIRNA_DISEASE].loc[0, ["head", "tail"]]
 
 
 def listed(workspace, query):
-    found = browsing.list_paths(workspace, query, browsing.MAX_PATHS).shown
+    found = path_search.list_paths(workspace, query, path_search.MAX_PATHS).shown
     return {(str(i.metapath), *(node.id for node in i.nodes)): i.dwpc for i in found}
 
 
@@ -55,7 +55,7 @@ def test_node_specific_paths(example_workspace, node):
 )
 def test_counts_of_any_metapath_in_either_order(example_workspace, text):
     for ends in ((MIRNA, DISEASE), (DISEASE, MIRNA)):
-        [count] = browsing.count_metapaths(example_workspace, PathQuery(*ends, [text]))["count"]
+        [count] = path_search.count_metapaths(example_workspace, PathQuery(*ends, [text]))["count"]
         assert count == len(SLOW.instances(Metapath.parse(text), MIRNA, DISEASE))
 
 
@@ -64,7 +64,7 @@ def test_paths_through_a_node_and_within_a_limit(example_workspace):
     via = max(everything)[2]
     through = listed(example_workspace, PathQuery(MIRNA, DISEASE, through=via))
     assert through.keys() == {path for path in everything if via in path}
-    few = browsing.list_paths(example_workspace, PathQuery(MIRNA, DISEASE), 2)
+    few = path_search.list_paths(example_workspace, PathQuery(MIRNA, DISEASE), 2)
     assert (len(few.shown), few.left_out) == (2, len(everything) - 2)
 
 
@@ -80,7 +80,7 @@ def test_paths_through_a_node_and_within_a_limit(example_workspace):
 )
 def test_mistakes_are_named(example_workspace, query, message):
     with pytest.raises(InputError, match=message):
-        browsing.count_metapaths(example_workspace, query)
+        path_search.count_metapaths(example_workspace, query)
 
 
 def test_export_returns_what_was_loaded(example_workspace):

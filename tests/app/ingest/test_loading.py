@@ -16,7 +16,7 @@ from mirlink.core.graph import Identity
 from mirlink.core.reports import Origin
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.cypher import evidence, store
-from mirlink.graph import browsing, export
+from mirlink.graph import export, path_search
 from mirlink.ingest import loading, reloading, sources, user_files
 from mirlink.ingest.orders import Order
 from mirlink.loaders import downloads
@@ -66,10 +66,10 @@ def test_an_edge_keeps_who_said_what(workspace, load):
         ["first", 22222222, "MIR21", "hepatocellular carcinoma", None],
         ["second", 22222222, "hsa-mir-21", "D006528", None],
     ]
-    found = browsing.list_paths(
-        workspace, browsing.PathQuery("miR-21", "HCC", ["mirna-disease"]), 5
+    found = path_search.list_paths(
+        workspace, path_search.PathQuery("miR-21", "HCC", ["mirna-disease"]), 5
     )
-    assert browsing.path_table(found.shown)["path"].tolist() == [
+    assert path_search.path_table(found.shown)["path"].tolist() == [
         "hsa-mir-21 (5p) [is reported in] Carcinoma, Hepatocellular"
     ]
 

@@ -18,7 +18,7 @@ from mirlink.cypher.paths import Total
 from mirlink.gnn.graph import walks
 from mirlink.gnn.score import attribution
 from mirlink.gnn.score.top_pairs import Shortlist
-from mirlink.graph import browsing, export
+from mirlink.graph import browsing, export, known_links
 from mirlink.ingest import loading, sources
 from mirlink.loaders.edges.claims import Claim, Claims
 from mirlink.loaders.edges.identify import identify
@@ -53,7 +53,7 @@ def live(example_workspace, trained):
 
 
 def known_mirnas(workspace):
-    return browsing.known_links(workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"]
+    return known_links.of_ids(workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"]
 
 
 def test_a_run_is_whole_and_stands_beside_popularity(live, trained):

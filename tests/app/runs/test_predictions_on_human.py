@@ -1,6 +1,6 @@
 """The demo's rankings and explanations, read as a biologist would."""
 
-from mirlink.graph import links
+from mirlink.graph import known_links
 from mirlink.runs import explanation, predictions
 
 
@@ -20,7 +20,7 @@ def test_no_source_has_a_novel_candidate_or_any_of_its_subtypes(human):
     best = ranking.table.groupby("novelty", observed=True).head(2)
     assert {"novel", "reported", "known for subtype"} <= set(best["novelty"])
     for row in best.itertuples():
-        reports = links.evidence(human, row.mirna, row.disease, subtypes=True).table
+        reports = known_links.evidence(human, row.mirna, row.disease, subtypes=True).table
         assert ("known" in set(reports["tier"])) == (row.novelty == "known for subtype")
         assert reports.empty or row.novelty != "novel"
         own = reports["source"][reports["disease_name"] == row.disease_name]

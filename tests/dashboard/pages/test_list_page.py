@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.dashboard.page import SHOWN_ROWS
-from mirlink.graph import browsing
+from mirlink.graph import known_links
 
 from support.browser import cell, read_excel, saved, upload
 
@@ -28,7 +28,7 @@ def test_a_list_pasted_and_uploaded(page, example_workspace, tmp_path):
     pd.DataFrame({"Disease": diseases, "n": 1}).to_excel(tmp_path / "mine.xlsx", index=False)
     page.goto("/list?type=disease")
     upload(page, "names", tmp_path / "mine.xlsx")
-    known = browsing.known_links(example_workspace, "disease", diseases, [MIRNA_DISEASE])
+    known = known_links.of_ids(example_workspace, "disease", diseases, [MIRNA_DISEASE])
     assert len(read_excel(saved(page, "known", "Excel"))) == len(known)
     page.get_by_label("For each").select_option("100")
     expect(page.get_by_text(f"The first {SHOWN_ROWS:,} of 12,000 rows")).to_be_visible()

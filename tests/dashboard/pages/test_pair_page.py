@@ -6,7 +6,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from mirlink.core.schema import MIRNA_DISEASE
-from mirlink.graph import browsing
+from mirlink.graph import known_links
 from mirlink.runs import explanation
 
 from support.browser import (
@@ -19,7 +19,7 @@ from support.browser import (
 
 
 def test_a_pairs_paths_narrow_and_export_whole(page, example_workspace):
-    mirna = browsing.known_links(example_workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"][0]
+    mirna = known_links.of_ids(example_workspace, "disease", [DISEASE], [MIRNA_DISEASE])["id"][0]
     everything = explanation.explain(example_workspace, mirna, DISEASE, 10_000, every=True).table
     page.goto(f"/pair?a={mirna}&b={DISEASE}")
     expect(page.get_by_text("paths through unrelated diseases")).to_be_visible()

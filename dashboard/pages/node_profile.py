@@ -10,7 +10,7 @@ from dash import html
 from mirlink.core import spreadsheets
 from mirlink.core.errors import InputError
 from mirlink.core.node import Node
-from mirlink.core.schema import RELATIONS, spelled, task_of
+from mirlink.core.schema import PREDICTED_TYPES, RELATIONS, spelled, task_of
 from mirlink.dashboard import rankings, registries
 from mirlink.dashboard.grid import Links, heading, to_pairs
 from mirlink.dashboard.page import Page
@@ -30,7 +30,7 @@ from mirlink.dashboard.parts import (
     tabs,
 )
 from mirlink.dashboard.view import address, node_address
-from mirlink.graph import browsing, links, lookup
+from mirlink.graph import browsing, known_links, lookup
 from mirlink.graph.browsing import Profile
 from mirlink.runs import predictions
 from mirlink.runs.predictions import Ranking
@@ -51,9 +51,9 @@ def show(page: Page) -> Content:
     node = lookup.find(page.workspace, page.view["id"])
     forms = lookup.forms_of(page.workspace, node)
     page.title = node.label
-    found = links.of_forms(page.workspace, forms, subtypes=bool(page.view["subtypes"]))
+    found = known_links.of_forms(page.workspace, forms, subtypes=bool(page.view["subtypes"]))
     others, ranked = found.table, []
-    if node.type in browsing.PREDICTED_TYPES:
+    if node.type in PREDICTED_TYPES:
         of_task = others["relation"] == task_of(node.type).name
         known, others = others[of_task], others[~of_task]
         live = predictions.published(page.workspace, [node], _EVERY)
@@ -204,5 +204,5 @@ def _other_links(page: Page, node: Node, rows: pd.DataFrame) -> Content:
 
 def _evidence_columns(page: Page, rows: pd.DataFrame) -> dict[str, str]:
     reported = {"node_name": "Reported for"} if page.view["subtypes"] else {}
-    shown = ("papers", "pmids", "sources", *links.filled_columns(rows))
+    shown = ("papers", "pmids", "sources", *known_links.filled_columns(rows))
     return reported | {name: heading(name) for name in shown}

@@ -11,12 +11,11 @@ from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.node import Node
 from mirlink.core.reports import SIGNS, Report, arms_that_count, count_signs
 from mirlink.core.results import Result
-from mirlink.core.schema import IS_A, TARGETS, Relation, joining, relation_named, spelled
+from mirlink.core.schema import IS_A, RELATIONS, TARGETS, Relation, joining, relation_named, spelled
 from mirlink.cypher import evidence as stored
 from mirlink.cypher import nodes, store
 from mirlink.cypher.database import Transaction
 from mirlink.graph import lookup
-from mirlink.graph.browsing import relations_of
 from mirlink.workspace import Workspace
 
 _SPARSE_COLUMNS = ("arms", "gene_only", *SIGNS)
@@ -54,7 +53,7 @@ def of_forms(
     def work(transaction: Transaction) -> Result:
         tables, notes = [], list[str]()
         for node in forms:
-            chosen = relations or relations_of(node.type)
+            chosen = relations or _relations_of(node.type)
             below = subtypes and node.type == IS_A.head
             rows = nodes.links(transaction, node.type, [node.id], chosen, below)
             if node.arm:
@@ -65,6 +64,22 @@ def of_forms(
         return Result(table.reset_index(drop=True), notes)
 
     return workspace.database.read(work)
+
+
+def of_ids(
+    workspace: Workspace,
+    kind: str,
+    keys: list[str],
+    relations: Sequence[Relation] = (),
+    subtypes: bool = False,
+) -> pd.DataFrame:
+    """The known links of the nodes with these ids, by default in every relation but the tree."""
+    chosen, below = relations or _relations_of(kind), subtypes and kind == IS_A.head
+    return workspace.database.read(lambda t: nodes.links(t, kind, keys, chosen, below))
+
+
+def _relations_of(kind: str) -> list[Relation]:
+    return [r for r in RELATIONS.values() if kind in (r.head, r.tail) and r != IS_A]
 
 
 def filled_columns(links: pd.DataFrame) -> list[str]:

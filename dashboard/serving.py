@@ -15,7 +15,7 @@ from mirlink.dashboard.app import build, create_app
 from mirlink.dashboard.page import Page
 from mirlink.dashboard.routes import add_routes
 from mirlink.dashboard.view import View, node_address, pair_address
-from mirlink.graph import browsing, lookup
+from mirlink.graph import browsing, known_links, lookup
 from mirlink.ingest import uploads
 from mirlink.ops import worker
 from mirlink.workspace import Workspace
@@ -70,7 +70,7 @@ def _warm_up(workspace: Workspace) -> None:
     lookup.search(workspace, "warm the indexes", tuple(LABELS), 1)
     for node in browsing.overview(workspace).examples[:1]:
         task = task_of(node.type)
-        partner = browsing.known_links(workspace, node.type, [node.id], [task])["id"].iloc[-1]
+        partner = known_links.of_ids(workspace, node.type, [node.id], [task])["id"].iloc[-1]
         for address in (
             node_address(node.type, node.id),
             node_address(task.head, partner),

@@ -11,7 +11,7 @@ from msgspec.structs import asdict
 from mirlink.core import palette
 from mirlink.core.run_record import Epoch
 from mirlink.core.schema import RELATIONS, TASKS, spelled
-from mirlink.dashboard.network import LOOKS
+from mirlink.dashboard.path_diagram import LOOKS
 
 _RUN_COLOURS = (palette.BLUE, palette.VERMILION)
 _GREY = "#6b7580"

@@ -57,10 +57,10 @@ def query(cypher: str, parameters: tuple[str, ...], style: str) -> None:
 @format_option
 def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
     """List a node's known links with their sources and PMIDs, the best documented first."""
-    from mirlink.graph import links
+    from mirlink.graph import known_links
 
-    found = links.known(workspace(), name, relation, subtypes)
-    sparse = links.filled_columns(found.table)
+    found = known_links.known(workspace(), name, relation, subtypes)
+    sparse = known_links.filled_columns(found.table)
     brief = [*["node_name"] * subtypes, "link", "type", "name", "papers", *sparse]
     present(found, style, [*brief, "sources", "pmids"])
 
@@ -72,9 +72,9 @@ def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
 @format_option
 def evidence(first: str, second: str, subtypes: bool, style: str) -> None:
     """Show each report on a pair: its paper, year, arm, direction, effect and sentence."""
-    from mirlink.graph import links
+    from mirlink.graph import known_links
 
-    found = links.evidence(workspace(), first, second, subtypes)
+    found = known_links.evidence(workspace(), first, second, subtypes)
     said = ["source", "pmid", "year", "arm", "kind", "direction", "effect", "text"]
     present(found, style, [*["disease_name"] * subtypes, *said])
 
@@ -84,10 +84,10 @@ def evidence(first: str, second: str, subtypes: bool, style: str) -> None:
 @format_option
 def metapaths(style: str, **chosen: Any) -> None:
     """Count the instances of each metapath between two nodes, or from one."""
-    from mirlink.graph import browsing
+    from mirlink.graph import path_search
 
     show(
-        browsing.count_metapaths(workspace(), browsing.PathQuery(**chosen)),
+        path_search.count_metapaths(workspace(), path_search.PathQuery(**chosen)),
         style,
     )
 
@@ -98,9 +98,9 @@ def metapaths(style: str, **chosen: Any) -> None:
 @format_option
 def paths(limit: int, style: str, **chosen: Any) -> None:
     """List paths between two nodes, or from one, those through hubs last."""
-    from mirlink.graph import browsing
+    from mirlink.graph import path_search
 
-    found = browsing.list_paths(workspace(), browsing.PathQuery(**chosen), limit)
+    found = path_search.list_paths(workspace(), path_search.PathQuery(**chosen), limit)
     present(found, style, ["path", "pmids"])
 
 

@@ -79,7 +79,7 @@ _STYLE = [
 @dataclass(frozen=True)
 class Diagram:
     places: dict[Node, tuple[float, float]]
-    """From 0 to 1 across, and in rows down."""
+    """Each node's place: from 0 to 1 across, and in rows down."""
     widths: dict[tuple[Node, Node], float]
 
     @property
