@@ -66,6 +66,14 @@ def time_human(workspace: Workspace, device: str) -> None:
     command(workspace, "load", "human")
     use(workspace, device)
     files = workspace.folder("files")
+    for disease in ("LUAD", "Parkinson disease"):
+        command(workspace, "shortlist", disease, quiet=True)
+        command(workspace, "shortlist", disease)
+    command(workspace, "evidence", "miR-21", "breast cancer")
+    command(workspace, "compare", "Parkinson disease", "Alzheimer disease")
+    (files / "lab.csv").write_text("mirna,disease\nmiR-4443,gout\n")
+    command(workspace, "load", files / "lab.csv", "--relation", "mirna-disease")
+    command(workspace, "sources", "remove", "lab")
     command(workspace, "resolve", "HCC", "--type", "disease")
     command(workspace, "runs", "diff", *(run["run"] for run in _runs(workspace)))
     command(workspace, "predict", "--all", "--top", 100, "--format", "csv")
@@ -76,8 +84,9 @@ def time_human(workspace: Workspace, device: str) -> None:
     counts, survival = command(workspace, "study", "example", files).splitlines()
     command(workspace, "study", "expression", counts, "--disease", "LUAD")
     command(workspace, "study", "survival", counts, survival, "--disease", "LUAD")
-    command(workspace, "study", "validate", "--disease", "LUAD", "--against", "mircancer")
+    command(workspace, "study", "validate", "--disease", "LUAD", "--against", "dbdemc")
     command(workspace, "study", "enrich", counts)
+    command(workspace, "study", "expression", "--cohort", "BRCA")
 
 
 def time_scaled(times: int, workspace: Workspace, device: str) -> None:

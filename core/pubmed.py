@@ -8,7 +8,7 @@ from mirlink.core.node import Node
 SEARCH = "https://pubmed.ncbi.nlm.nih.gov/?term="
 AND = quote_plus(" AND ")
 
-_MIRNA = re.compile(r"(?:hsa-)?(mir|let)-(\d[a-z\d-]*?)(?:-[35]p)?(?: family)?")
+_MIRNA = re.compile(r"(?:hsa-)?(mir|let)-(\d[a-z\d-]*?)(?:-[35]p)?(?: family| \(withdrawn\))?")
 _SYNTAX = re.compile(r'["()\[\]*:#]')
 _CANCER = re.compile(r"\b(?:neoplasms?|carcinoma)$")
 

@@ -58,6 +58,8 @@ def of_forms(
             rows = nodes.links(transaction, node.type, [node.id], chosen, below)
             if node.arm:
                 rows, notes = _of_arm(transaction, node, rows)
+            if nodes.properties(transaction, node)["status"] == "withdrawn":
+                notes.append(f"miRBase has withdrawn {node.id}: it is probably no miRNA.")
             tables.append(rows)
         table = pd.concat(tables).sort_values("papers", ascending=False, kind="stable")
         table.attrs["cypher"] = [s for rows in tables for s in rows.attrs["cypher"]]

@@ -213,11 +213,13 @@ def _not_found(
     as_mirna = resolver.resolve("mirna", name) if resolver and "mirna" in kinds else None
     if as_mirna and as_mirna.status is Status.WITHDRAWN:
         return UnknownNameError(f"{name!r} is {as_mirna.reason}, and no loaded source mentions it.")
+    for kind in kinds:
+        if resolver and (found := resolver.resolve(kind, name)).status is Status.RESOLVED:
+            meant = f"{name!r} is the {spelled(kind)} {found.node}"
+            return UnknownNameError(f"{meant}, but no loaded source mentions it.")
     if resolver and len(kinds) == 1:
         found = resolver.resolve(kinds[0], name)
-        if found.status is Status.RESOLVED:
-            message = f"{name!r} is {found.node}, but no loaded source mentions it."
-        elif found.candidates:
+        if found.candidates:
             message = f"{name!r} is ambiguous. It can mean {', '.join(found.candidates)}."
         elif found.node is None:
             message = f"{name!r} is no {what} of the graph: {found.reason}."

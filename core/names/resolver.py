@@ -165,8 +165,9 @@ class Resolver:
             return family | {"synonyms": [], "status": "family"}
         written = tidy(self._meant(kind, name))
         shown = found.node if kind == "mirna" and mirna.parse(written) else written
-        status = "withdrawn" if found.status is Status.WITHDRAWN else "unresolved"
-        return {"name": shown, "synonyms": [], "status": status}
+        if found.status is Status.WITHDRAWN:
+            return {"name": f"{shown} (withdrawn)", "synonyms": [], "status": "withdrawn"}
+        return {"name": shown, "synonyms": [], "status": "unresolved"}
 
     @cached_property
     def _strands(self) -> Strands:

@@ -87,7 +87,7 @@ def by_verdict(body: Body, free: list[int]) -> list[Filter]:
         )
     return [
         *(
-            Filter("verdict", c, _unless_yes if _is_yes_no(body, c) else cells.denial)
+            Filter("verdict", c, _unless_yes if _is_yes_no(body, c) else _if_no_or_none)
             for c in verdicts
         ),
         *(
@@ -120,7 +120,7 @@ def _divides(body: Body, column: int) -> bool:
     if numbers_rows or headings.fits(_NO_VERDICT, heading):
         return False
     if headings.fits(headings.VERDICT, heading):
-        denied = any(map(cells.denial, values))
+        denied = any(map(_if_no_or_none, values))
     else:
         in_words = len(values) <= 4 and any(
             cells.denial(cell) for cell in values if cell[1:2].isalpha()
@@ -145,6 +145,10 @@ def _unless_yes(cell: str) -> str:
 def _unless_equal(value: str, cell: str) -> str:
     same = cells.verdict(value) is not None and cells.verdict(value) == cells.verdict(cell)
     return "" if same or fold(cell) == fold(value) else "not among the rows to keep"
+
+
+def _if_no_or_none(cell: str) -> str:
+    return cells.NEGATIVE if fold(cell) == "none" else cells.denial(cell)
 
 
 def _if_denied(cell: str) -> str:

@@ -32,7 +32,9 @@ def test_names_stay_text_in_pages_figures_and_files(page):
         cell(page, "candidates").get_by_role("link").click()
         expect(page.locator("h1")).to_contain_text(f" and {name}")
         assert page.locator("main img").count() == 0
-    page.goto("/pair?" + urlencode({"a": "example-mirna-2", "b": f"disease:{HOSTILE[0]}"}))
+    page.goto(
+        "/pair?" + urlencode({"a": "example-mirna-2", "b": f"disease:{HOSTILE[0]}", "every": 1})
+    )
     assert HOSTILE[-1] in download(page, page.get_by_role("link", name="SVG")).read_text()
 
 

@@ -38,6 +38,7 @@ ROWS = {
         ("hsa-mir-21", IPF, ("20000001",), "", "", "", Finding(2010, direction="up")),
         ("hsa-mir-21", IPF, ("30000002",), "", "", "", Finding(2018, effect="promotes")),
         ("miR-21-5p", "gout", ("31000003",)),
+        ("miR-1274b", "gout"),
     ],
 }
 
@@ -128,7 +129,14 @@ def test_a_disease_has_its_close_parents_genes(base, monkeypatch):
     assert genes() == {"PTEN": 0}
 
 
-def test_a_withdrawn_mirna_gets_no_suggestion(base):
+def test_a_name_that_resolves_is_not_called_misspelt(base):
+    with pytest.raises(UnknownNameError, match="is the drug DB04951, but no loaded source"):
+        base.known("pirfenidone")
+
+
+def test_a_withdrawn_mirna_is_called_so_and_gets_no_suggestion(base):
+    assert "hsa-mir-1274b (withdrawn)" in set(base.known("gout")["name"])
+    assert "has withdrawn" in base.known("miR-1274b").attrs["notes"][0]
     with pytest.raises(UnknownNameError, match="withdrawn from miRBase") as refusal:
         base.known("miR-720")
     assert not refusal.value.suggestions
