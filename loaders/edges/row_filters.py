@@ -120,7 +120,7 @@ def _divides(body: Body, column: int) -> bool:
     if numbers_rows or headings.fits(_NO_VERDICT, heading):
         return False
     if headings.fits(headings.VERDICT, heading):
-        denied = any(map(_if_no_or_none, values))
+        denied = any(_if_no_or_none(row.cell(column)) for row in body.filled)
     else:
         in_words = len(values) <= 4 and any(
             cells.denial(cell) for cell in values if cell[1:2].isalpha()

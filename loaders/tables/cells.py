@@ -39,7 +39,7 @@ _DENIED = (
     r"(not?|non|un)[- ]?(yet )?(validat|confirm|verif|replicat|reproduc|support|tested|proven"
     r"|associat|related$|link|signif|sig\b|functional|chang|differen(ce|t\b|tially)|detect|effect"
     r"|interact|evidence|correlat|label)\S*( \S+){0,4}"
-    r"|no (statistically )?(significant )?(association|difference|change|correlation)s? w(as|ere) .*"
+    r"|no (\w+ ){0,2}(association|difference|change|correlation)s? w(as|ere) .*"
     r"|in(significant|conclusive)|n\.?s\.?|false positive|refuted|retracted|negative result"
     r"|(failed( to)?|did not|could not( be)?) (validat|replicat|confirm).*|validation failed"
 )
