@@ -53,12 +53,11 @@ def restore(workspace: Workspace, path: Path, confirm: Callable[[str], None]) ->
     home = workspace.settings.home
     with archive.reading(path, "backup") as (file, manifest), saved_runs.turn(workspace):
         occupied = workspace.database.state().identity is not None
-        withdrawn = len(sources.withdrawn(workspace)) > 0
-        held = (
-            ["the graph"] * occupied
-            + ["the withdrawn evidence"] * withdrawn
-            + [what for name, what in _FILES.items() if _differs(file, name, home / name)]
-        )
+        # A graph whose last source was removed still holds what can be put back.
+        in_use = occupied or len(sources.withdrawn(workspace)) > 0
+        held = ["the graph"] * in_use + [
+            what for name, what in _FILES.items() if _differs(file, name, home / name)
+        ]
         if held:
             confirm(" and ".join(held))
 

@@ -43,7 +43,7 @@ def test_from_a_file_to_an_explanation(base, tmp_path):
 
 
 def test_what_a_command_refuses_its_method_refuses(base):
-    with pytest.raises(InputError, match="at least one place"):
+    with pytest.raises(InputError, match="must be at least 1"):
         base.predict_all(top=-1)
     with pytest.raises(InputError, match="The limit is between"):
         base.explain("example-mirna-1", DISEASE, limit=0)
