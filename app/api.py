@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -30,7 +31,7 @@ class KnowledgeBase:
     """One workspace's graph and runs. `mirlink.connect` opens it.
 
     A node is given by any of its names or ids, or as `type:name`. A table carries what its reader
-    must know in `attrs["notes"]`, and those notes are also logged as warnings.
+    must know in `attrs["notes"]`, and each note is also logged once, as a warning.
     """
 
     def __init__(self, home: str | PathLike[str] | None = None) -> None:
@@ -256,9 +257,14 @@ class KnowledgeBase:
 def _rows(result: Result) -> pd.DataFrame:
     """A result's table, which carries the notes in `attrs["notes"]`. They are logged too."""
     for note in result.notes:
-        log.warning("%s", note)
+        _log_once(note)
     result.table.attrs["notes"] = result.notes
     return result.table
+
+
+@lru_cache(maxsize=1000)  # A loop over diseases would otherwise repeat each general caveat.
+def _log_once(note: str) -> None:
+    log.warning("%s", note)
 
 
 def _listed(names: str | Iterable[str]) -> list[str]:

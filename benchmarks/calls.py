@@ -1,5 +1,6 @@
 """The Python API and Cypher, in a process of their own so that its peak memory is theirs."""
 
+import logging
 import os
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ _TWO_HOPS = "MATCH (:MiRNA {id: $m})-[:MIRNA_MRNA]->()<-[:DISEASE_MRNA]-(d) RETU
 
 
 def time_python(home: Path, pairs: list[tuple[str, str]]) -> None:
+    logging.disable(logging.WARNING)
     with mirlink.connect(home) as base:
         for what, call in {
             "Python: resolve": lambda _, disease: base.resolve(disease, "disease"),
