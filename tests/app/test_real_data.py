@@ -66,6 +66,7 @@ def test_zou_as_published(workspace, data, cli, tmp_path):
         ("dblp", (4057, 14_328), 19_645),
     ],
 )
+@pytest.mark.slow
 def test_benchmarks_have_the_papers_sizes(data, resolver, name, shape, links):
     known = protocols.paper(catalogue.benchmark(name, data, resolver), 0).known
     assert (known.shape, len(known)) == (shape, links)

@@ -41,6 +41,7 @@ def own_server(workspace):
     return {"NEO4J_URI": connection.uri, "NEO4J_PASSWORD": connection.password}
 
 
+@pytest.mark.slow
 def test_the_life_of_a_managed_server(tmp_path):
     cli, edges = Command(tmp_path / "home"), tmp_path / "edges.csv"
     edges.write_text("mirna,disease\nm1,d1\n")
@@ -213,6 +214,7 @@ def test_nodes_that_mirlink_did_not_write_are_never_touched(workspace, tmp_path)
     assert len(dump(workspace)[0]) == 4
 
 
+@pytest.mark.slow
 def test_tls_routing_a_database_name_and_retries(tmp_path, monkeypatch):
     authority, keys = trustme.CA(key_type=trustme.KeyType.RSA), tmp_path / "keys"
     keys.mkdir()

@@ -156,6 +156,7 @@ def stop_in_mid_write(workspace):
         log.write(b"torn" * 500)
 
 
+@pytest.mark.slow
 def test_a_full_disk(small_disk, tmp_path):
     lab, filler = Lab(small_disk / "home", tmp_path), small_disk / "filler"
     for role, stopped in (("trainer", False), ("publisher", False), ("loader", True)):
