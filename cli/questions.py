@@ -72,11 +72,11 @@ def known(name: str, relation: str | None, subtypes: bool, style: str) -> None:
 @format_option
 def evidence(first: str, second: str, subtypes: bool, style: str) -> None:
     """Show each report on a pair: its paper, year, arm, direction, effect and sentence."""
+    from mirlink.core.reports import REPORT_COLUMNS
     from mirlink.graph import known_links
 
     found = known_links.evidence(workspace(), first, second, subtypes)
-    said = ["source", "pmid", "year", "arm", "kind", "direction", "effect", "text"]
-    present(found, style, [*["disease_name"] * subtypes, *said])
+    present(found, style, [*["disease_name"] * subtypes, *REPORT_COLUMNS])
 
 
 @click.command()

@@ -17,6 +17,8 @@ Pair = tuple[str, str]
 """The ids of a link's head and tail."""
 
 SIGNS = ("up", "down", "promotes", "suppresses")
+REPORT_COLUMNS = ("source", "pmid", "year", "arm", "kind", "direction", "effect", "text")
+"""The columns in which a report is shown."""
 RESISTANCE = "level in resistant cells"
 """The kind of report whose direction compares resistant cells with sensitive ones."""
 

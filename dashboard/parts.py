@@ -10,7 +10,7 @@ from mirlink.core.errors import MirlinkError
 from mirlink.core.messages import Parameter, worded
 from mirlink.core.node import Node
 from mirlink.core.schema import MIRNA_DISEASE, Relation
-from mirlink.dashboard.view import node_address
+from mirlink.dashboard.view import View, node_address
 
 Content = Any
 """Whatever Dash can render."""
@@ -104,6 +104,12 @@ def tabs(choices: Mapping[str, str], current: str) -> Content:
     """Links by their labels, of which the `current` one is marked."""
     links = [link(text, href, "current" * (text == current)) for text, href in choices.items()]
     return html.Nav(links, className="tabs")
+
+
+def subtype_tabs(view: View) -> Content:
+    """Tabs that show a disease alone, or with its subtypes."""
+    choices = {"This disease": view.but(subtypes=None), "With subtypes": view.but(subtypes=1)}
+    return tabs(choices, [*choices][bool(view["subtypes"])])
 
 
 def tiles(figures: Iterable[tuple[str, str, str]]) -> Content:

@@ -9,7 +9,7 @@ from mirlink.core import pubmed
 from mirlink.core.errors import InputError
 from mirlink.core.messages import Message, Parameter, counted
 from mirlink.core.node import Node
-from mirlink.core.reports import SIGNS, Report, arms_that_count, count_signs
+from mirlink.core.reports import REPORT_COLUMNS, SIGNS, Report, arms_that_count, count_signs
 from mirlink.core.results import Result
 from mirlink.core.schema import IS_A, RELATIONS, TARGETS, Relation, joining, relation_named, spelled
 from mirlink.cypher import evidence as stored
@@ -19,7 +19,6 @@ from mirlink.graph import lookup
 from mirlink.workspace import Workspace
 
 _SPARSE_COLUMNS = ("arms", "gene_only", *SIGNS)
-_REPORT_COLUMNS = ("source", "pmid", "year", "arm", "kind", "direction", "effect", "text")
 
 
 def known(
@@ -53,9 +52,7 @@ def of_forms(
     def work(transaction: Transaction) -> Result:
         tables, notes = [], list[str]()
         for node in forms:
-            chosen = relations or _relations_of(node.type)
-            below = subtypes and node.type == IS_A.head
-            rows = nodes.links(transaction, node.type, [node.id], chosen, below)
+            rows = _links(transaction, node.type, [node.id], relations, subtypes)
             if node.arm:
                 rows, notes = _of_arm(transaction, node, rows)
             if nodes.properties(transaction, node)["status"] == "withdrawn":
@@ -76,12 +73,18 @@ def of_ids(
     subtypes: bool = False,
 ) -> pd.DataFrame:
     """The known links of the nodes with these ids, by default in every relation but the tree."""
-    chosen, below = relations or _relations_of(kind), subtypes and kind == IS_A.head
-    return workspace.database.read(lambda t: nodes.links(t, kind, keys, chosen, below))
+    return workspace.database.read(lambda t: _links(t, kind, keys, relations, subtypes))
 
 
-def _relations_of(kind: str) -> list[Relation]:
-    return [r for r in RELATIONS.values() if kind in (r.head, r.tail) and r != IS_A]
+def _links(
+    transaction: Transaction,
+    kind: str,
+    keys: list[str],
+    relations: Sequence[Relation],
+    subtypes: bool,
+) -> pd.DataFrame:
+    every = [r for r in RELATIONS.values() if kind in (r.head, r.tail) and r != IS_A]
+    return nodes.links(transaction, kind, keys, relations or every, subtypes and kind == IS_A.head)
 
 
 def filled_columns(links: pd.DataFrame) -> list[str]:
@@ -158,7 +161,7 @@ def _of_pair(
         rows = rows[counts]
         if gene_only := rows["arm"].isna().sum():
             notes.append(f"Known only for the gene, with no arm: {counted(gene_only, 'report')}.")
-    table = rows[[*_REPORT_COLUMNS, "release", "tier"]].assign(relation=relation.name)
+    table = rows[[*REPORT_COLUMNS, "release", "tier"]].assign(relation=relation.name)
     for end, node in ends.items():
         table[f"{node.type}_name"] = rows[end].map(names[end])
         table[f"{node.type}_as_written"] = rows[f"{end}_as_written"]

@@ -27,6 +27,7 @@ from mirlink.dashboard.parts import (
     note,
     notes,
     plain_table,
+    subtype_tabs,
     tabs,
 )
 from mirlink.dashboard.view import address, node_address
@@ -169,17 +170,13 @@ def _shortlist(
 
 def _known(page: Page, node: Node, rows: pd.DataFrame) -> Content:
     partner = task_of(node.type).other(node.type)
-    choices = {
-        "This disease": page.view.but(subtypes=None),
-        "With subtypes": page.view.but(subtypes=1),
-    }
     shown = {"name": heading(partner)} | _evidence_columns(page, rows)
     return card(
         f"Known {spelled(partner)}s ({rows['id'].nunique():,})",
         page.table("known", rows, shown, partial(to_pairs, node.type))
         if len(rows)
         else note("No source links it to any."),
-        beside=node.type == "disease" and tabs(choices, [*choices][bool(page.view["subtypes"])]),
+        beside=node.type == "disease" and subtype_tabs(page.view),
     )
 
 

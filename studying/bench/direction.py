@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from mirlink.core.reports import REPORT_COLUMNS
 from mirlink.core.schema import MIRNA_DISEASE
 from mirlink.cypher import evidence, nodes
 from mirlink.cypher.database import Transaction
@@ -43,7 +44,6 @@ _WHERE = {
     TISSUE: "in looser reports",
     INDIRECT: "in blood or in worse disease",
 }
-_SHOWN = ["source", "pmid", "year", "arm", "kind", "direction", "effect", "text"]
 
 
 class Disease(NamedTuple):
@@ -96,7 +96,7 @@ def answer(inquiry: Inquiry, rows: pd.DataFrame) -> pd.DataFrame:
     unsigned = reports[["direction", "effect"]].isna().all(axis=1)
     reports = pd.concat([reports[~unsigned], reports[unsigned]])
     inquiry.draft.more["evidence"] = reports.dropna(subset="disease")[
-        ["mature", "disease", *_SHOWN]
+        ["mature", "disease", *REPORT_COLUMNS]
     ]
     table = pd.DataFrame(answers, rows.index, Direction._fields)
     _explain(inquiry, table, asked.cancer)
